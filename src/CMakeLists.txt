@@ -1,0 +1,1 @@
+fg_library(core base/format.c base/memory.c)

@@ -1,0 +1,93 @@
+/* Host memory: arenas, and small arithmetic that goes with sizes. */
+#ifndef FGI_MEMORY_H
+#define FGI_MEMORY_H
+
+#include <framegraph/backend.h>
+
+#include <string.h>
+
+#ifdef __GNUC__
+#define FGI_COLD __attribute__((cold, noinline))
+#define FGI_NOINLINE __attribute__((noinline))
+#define FGI_INLINE inline __attribute__((always_inline))
+#define FGI_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define FGI_COLD
+#define FGI_NOINLINE
+#define FGI_INLINE inline
+#define FGI_PRINTF(text, first)
+#endif
+
+#define FGI_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define FGI_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Room for `count` items in a struct with `items` and `capacity`. */
+#define FGI_RESERVE(allocator, array, count)                                                       \
+    ((count) <= (array).capacity ||                                                                \
+     fg_reserve(allocator, &(array).items, &(array).capacity, count, sizeof *(array).items))
+
+#define FGI_ARRAY(type)                                                                            \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses): a type cannot be in parentheses */     \
+        uint32_t count, capacity;                                                                  \
+    }
+
+static inline uint64_t fgi_align(uint64_t value, uint64_t power_of_two)
+{
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* A copy of `text` for fg_free, or NULL if memory ran out. */
+char *fgi_duplicate(const fg_allocator *allocator, const char *text);
+
+/* Hands out memory that never moves, and takes it all back at once. Its blocks are kept, so work
+   that repeats allocates nothing. */
+typedef struct fgi_arena {
+    char *next;
+    size_t left;
+    struct fgi_block *first, *current;
+    const fg_allocator *allocator;
+} fgi_arena;
+
+/* A point to go back to: all that was taken since is then free. */
+typedef struct fgi_mark {
+    char *next;
+    size_t left;
+    struct fgi_block *current;
+} fgi_mark;
+
+void *fgi_arena_grow(fgi_arena *arena, size_t size);
+void fgi_arena_reset(fgi_arena *arena);
+void fgi_arena_free(fgi_arena *arena);
+
+/* Uninitialised memory, aligned to 8; NULL if there is none. */
+static inline void *fgi_arena_take(fgi_arena *arena, size_t size)
+{
+    size = (size + 8) & ~(size_t)7; /* never 0, so that NULL always means failure */
+    if (size > arena->left)
+        return fgi_arena_grow(arena, size);
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
+static inline const char *fgi_arena_text(fgi_arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = fgi_arena_take(arena, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+static inline fgi_mark fgi_arena_mark(const fgi_arena *arena)
+{
+    return (fgi_mark){arena->next, arena->left, arena->current};
+}
+
+static inline void fgi_arena_rewind(fgi_arena *arena, fgi_mark mark)
+{
+    arena->next = mark.next;
+    arena->left = mark.left;
+    arena->current = mark.current;
+}
+
+#endif
