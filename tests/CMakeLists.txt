@@ -1,6 +1,13 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "Skipping the tests: they need cmocka")
+  return()
+endif()
 
-# fg_test(NAME SOURCES... LIBRARIES... [LABELS gpu]) makes the cmocka program test-NAME and runs it.
+add_custom_target(threads-tests)
+
+# fg_test(NAME SOURCES... LIBRARIES... [LABELS...]) makes the cmocka program test-NAME and runs it.
+# Those labelled `gpu` run under each validation layer, and `threads` under ThreadSanitizer too.
 function(fg_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
   add_executable(test-${name} ${arg_SOURCES})
@@ -8,6 +15,9 @@ function(fg_test name)
   target_link_libraries(test-${name} PRIVATE PkgConfig::CMOCKA ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  if(threads IN_LIST arg_LABELS)
+    add_dependencies(threads-tests test-${name})
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
