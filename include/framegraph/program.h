@@ -37,6 +37,7 @@ typedef struct fg_program_desc {
     /* A vertex is the shader's declared inputs, 32-bit scalars and vectors, packed in order of
        location. This is the distance from one to the next; 0 means their size. */
     uint32_t vertex_stride;
+    bool per_instance; /* the inputs advance with each instance, not with each vertex */
 } fg_program_desc;
 
 typedef struct fg_program {
@@ -124,12 +125,14 @@ typedef enum fg_stencil_op {
 typedef struct fg_draw_state {
     fg_cull cull;
     fg_blend blend;
+    uint32_t unblended; /* a bit for each colour target that `blend` spares */
     fg_compare depth_test;
     bool depth_write;
     float depth_bias, slope_bias; /* in the smallest steps of depth, and in slopes */
     fg_compare stencil_test;      /* of the reference against the stencil */
     fg_stencil_op stencil_op;
-    uint32_t stencil_reference;
+    uint8_t stencil_reference;
+    uint8_t stencil_untested, stencil_unwritten; /* bits that the test and the op leave out */
 } fg_draw_state;
 
 /* A list of triangles. */

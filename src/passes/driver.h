@@ -52,7 +52,7 @@ typedef struct fgi_interface {
     uint32_t constants_size; /* a multiple of 4 */
     uint32_t outputs;        /* a bit for each colour target that the fragment shader writes */
     uint32_t group_size[3];
-    bool compute;
+    bool compute, per_instance;
 } fgi_interface;
 
 /* The key of a pipeline, with no padding. What the targets give no meaning to is zero. All of it is
@@ -66,7 +66,8 @@ typedef struct fgi_pipeline_key {
 
 typedef struct fgi_bound {
     fg_binding found;
-    uint64_t offset, size; /* of a buffer, with nothing left open. found.handle is 0 for none */
+    uint64_t offset, size; /* of a buffer, with nothing left open; the driver caps the size at what
+ its device can bind. found.shape is NULL for none */
     uint32_t sampler;      /* below FGI_SAMPLER_COUNT. FG_NEAREST is already set for integers and
                               plain depth; the driver adds it for what its device cannot filter */
 } fgi_bound;
@@ -80,7 +81,7 @@ typedef struct fgi_call {
     fgi_bound slots[FG_MAX_BINDINGS]; /* as in layout->slots */
     const void *constants;            /* layout->constants_size bytes */
     fgi_bound vertices, indices, indirect;
-    const fg_draw_state *state; /* for the biases and the stencil reference; NULL in a dispatch */
+    const fg_draw_state *state; /* for the biases, and the stencil's numbers; NULL in a dispatch */
     uint32_t count, instances;  /* of a direct draw; never 0 */
     uint32_t groups[3];         /* of a direct dispatch; never 0 */
 } fgi_call;
