@@ -53,7 +53,7 @@ typedef struct fg_file_pass {
 
 /* A part of a resource as one pass left it. */
 typedef struct fg_picture {
-    const char *resource, *pass;
+    uint32_t resource, pass; /* indices in the file */
     uint32_t mip, layer;
     fg_aspect aspect;
     const char *thumbnail; /* a PNG in base64, or NULL */
@@ -100,10 +100,8 @@ typedef struct fg_file_frame fg_file_frame;
 FG_API fg_file_frame *fg_create_file_frame(fg_graph *graph, const fg_graph_file *file);
 
 /* Like fg_create_file_frame, with every resource and pass made now, to last: declaring it adds one
-   tree of frame passes. `optimize` lets the graph cull and reorder those that the file does not
-   mark as frame passes. */
-FG_API fg_file_frame *fg_create_retained_file_frame(fg_graph *graph, const fg_graph_file *file,
-                                                    bool optimize);
+   tree of frame passes, nested by their groups. */
+FG_API fg_file_frame *fg_create_retained_file_frame(fg_graph *graph, const fg_graph_file *file);
 
 /* Calls fg_begin, and declares the file. Errors come from the next fg_build. */
 FG_API void fg_declare_file_frame(fg_file_frame *frame);
@@ -156,8 +154,9 @@ typedef struct fg_report_desc {
     const char *path;  /* its ending chooses: .html, .dot, or .json for a Perfetto trace */
     const char *title; /* optional */
     const fg_pass_timing *timings; /* optional: of this frame, as from fg_get_timings */
-    const fg_picture *pictures;    /* optional */
-    uint32_t timing_count, picture_count;
+    uint32_t timing_count;
+    const fg_graph_file *file; /* optional: what the frame was declared from. It gives the title,
+                                  the groups, the timings and the pictures */
 } fg_report_desc;
 
 /* Writes a report of the built frame. A failure leaves what was at the path as it was. */

@@ -1,0 +1,27 @@
+/* What every part of the inspection library needs: errors, and files that appear whole. */
+#ifndef FGI_INSPECT_COMMON_H
+#define FGI_INSPECT_COMMON_H
+
+#include "base/memory.h"
+
+#include <framegraph/inspect.h>
+
+#include <stdio.h>
+
+/* Fills in `error`, which may be NULL, and returns `code`. */
+FGI_PRINTF(3, 4) fg_result fgi_set_error(fg_error *error, fg_result code, const char *format, ...);
+
+fg_result fgi_no_memory(fg_error *error);
+
+static inline const fg_allocator *fgi_allocator_of(const fg_graph *graph)
+{
+    return &fg_describe_device(fg_graph_device(graph))->allocator;
+}
+
+/* Writes a file's contents. False means that memory ran out; the stream is checked afterwards. */
+typedef bool fgi_writer(FILE *out, const void *data);
+
+/* Writes beside `path` and then renames, so that a failure spoils nothing. */
+fg_result fgi_write_file(const char *path, fgi_writer *writer, const void *data, fg_error *error);
+
+#endif
