@@ -83,7 +83,8 @@ struct fg_context {
     const fg_declared_resource *resources;
     const uint64_t *handles; /* the object of each resource */
     fg_rendering rendering;
-    uint32_t queue; /* fg_queue */
+    uint64_t attempt; /* counts recordings, dropped ones too */
+    uint32_t queue;   /* fg_queue */
     uint32_t thread;
 };
 
@@ -100,6 +101,9 @@ typedef struct fg_backend {
 
     /* Gives the same answer each time. FG_ERROR_UNSUPPORTED if the device has no such object. */
     fg_result (*measure)(void *session, const fg_object_desc *desc, fg_memory_needs *needs);
+    /* Optional: asked of each use in a frame that is being compiled, imports' too. */
+    fg_result (*admit)(void *session, const fg_declared_resource *resource,
+                       const fg_planned_use *use);
     fg_result (*create_heap)(void *session, const fg_memory_needs *needs, void **heap);
     void (*destroy_heap)(void *session, void *heap);
     /* In upload or readback memory, an object has a heap to itself. */
@@ -190,6 +194,14 @@ FG_API fg_result fg_run(fg_graph *graph, const char *api, void *target);
    objects of its own for a frame frees them by these. */
 FG_API uint64_t fg_recording_frame(const fg_graph *graph);
 FG_API uint64_t fg_finished_frame(const fg_graph *graph);
+
+/* Attaches an add-on's state to the graph under `key`, any address that the add-on owns. `destroy`
+   runs in fg_destroy_graph, after the frame passes have gone. False if memory ran out. */
+FG_API bool fg_set_addon(fg_graph *graph, const void *key, void *state,
+                         void (*destroy)(void *state));
+
+/* The state attached under `key`, or NULL. Callbacks may ask, on any thread. */
+FG_API void *fg_get_addon(const fg_graph *graph, const void *key);
 
 typedef struct fg_binding {
     uint64_t handle, view; /* a copy use and a buffer have no view */

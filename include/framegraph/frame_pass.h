@@ -3,8 +3,9 @@
  * framegraph.h apply.
  *
  * A frame pass is an fg_pass, and declares with the builder's verbs. What it declares in its own
- * `frame_update` holds for that frame, and may name that frame's transients. What is declared at
- * any other time holds until fg_reset_pass, and takes effect when the pass is next added.
+ * `frame_update` or `declare` holds for that frame, and may name that frame's transients. What is
+ * declared at any other time holds until fg_reset_pass, and takes effect when the pass is next
+ * added.
  */
 #ifndef FRAMEGRAPH_FRAME_PASS_H
 #define FRAMEGRAPH_FRAME_PASS_H
@@ -15,12 +16,15 @@
 extern "C" {
 #endif
 
-/* Every callback is optional. They run in this order: frame_update while the frame is declared;
-   then before, on_before, execute, after and on_after while it is recorded. */
+/* Every callback is optional. They run in this order: frame_update and declare while the frame is
+   declared; then before, on_before, execute, after and on_after while it is recorded. */
 typedef struct fg_frame_pass_desc {
     const char *name;
     fg_pass_kind kind;
     void (*frame_update)(fg_pass self, void *user);
+    /* After its before passes were added, and also when it is added alone. Builder passes added
+       here come just ahead of it. */
+    void (*declare)(fg_pass self, void *user);
     fg_callback *before; /* `before` and `after` may run inside a merged physical pass */
     fg_callback *execute;
     fg_callback *after;

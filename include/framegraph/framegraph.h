@@ -167,14 +167,15 @@ FG_API void fg_renders_later(fg_pass pass, fg_render_factory *factory, void *use
 FG_API fg_pass fg_execute(fg_pass pass, fg_callback *execute, void *user);
 
 /* Hooks for any pass, which run outside physical passes and may make transfers. NULL removes one.
-   No pass moves across a pass that has a hook. */
+   A pass that has a hook is never culled, and no pass moves across it. */
 FG_API void fg_on_before(fg_pass pass, fg_callback *hook, void *user);
 FG_API void fg_on_after(fg_pass pass, fg_callback *hook, void *user);
 
 /* The pass is never culled. */
 FG_API void fg_keep(fg_pass pass);
 
-/* A compute or transfer pass may run on a queue of that kind, beside the graphics queue. */
+/* A compute or transfer pass may run on a queue of that kind, beside the graphics queue. Such a
+ * transfer pass can clear buffers and copy, but not clear textures, blit or resolve. */
 FG_API void fg_async(fg_pass pass);
 
 /* A builder pass may execute on a thread of the graph's job system, at any time during the

@@ -26,6 +26,8 @@ typedef struct fg_null_desc {
     bool split_memory;          /* buffers, targets and other textures cannot share a heap */
     uint32_t latency;           /* a frame finishes once this many more were recorded */
     void (*watch)(const fg_context *context, fg_null_command command, void *user); /* optional */
+    /* Optional: may change what an object needs, to plan for another device. */
+    void (*measure)(const fg_object_desc *desc, fg_memory_needs *needs, void *user);
     void *user;
     fg_allocator allocator;
     fg_logger logger;

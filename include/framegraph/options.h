@@ -31,14 +31,15 @@ typedef enum fg_switch {
 
 typedef struct fg_options {
     fg_schedule schedule;
-    uint32_t switches;      /* fg_switch bits */
-    uint32_t switches_from; /* they spare passes of a lower index; for FG_NO_ALIASING and
-                               FG_NO_DROPPED_STORES, resources. This is what a bisection moves */
-    uint32_t shuffle;       /* not 0: the seed of a random legal order */
-    uint64_t budget;        /* not 0: bytes that the transients must fit, with as few barriers as
-                               we can find. It takes the place of the schedule's own limit */
-    bool poison;            /* overwrite what is discarded or dead, so that a stray read shows */
-    bool timing;            /* measure each pass; see fg_get_timings */
+    uint32_t switches;       /* fg_switch bits */
+    uint32_t switches_from;  /* they spare passes of a lower index; for FG_NO_ALIASING and
+                                FG_NO_DROPPED_STORES, resources. This is what a bisection moves */
+    uint32_t switches_moved; /* those that switches_from applies to; 0 means all */
+    uint32_t shuffle;        /* not 0: the seed of a random legal order */
+    uint64_t budget;         /* not 0: bytes that the transients must fit, with as few barriers as
+                                we can find. It takes the place of the schedule's own limit */
+    bool poison;             /* overwrite what is discarded or dead, so that a stray read shows */
+    bool timing;             /* measure each pass; see fg_get_timings */
 } fg_options;
 
 /* Sets the options, from the next fg_build on. What the environment variable FRAMEGRAPH_DEBUG held

@@ -144,7 +144,8 @@ typedef enum fg_layout {
     FG_LAYOUT_COUNT
 } fg_layout;
 
-/* A use with nothing left open. The layers of a 3D target are its slices. */
+/* A use with nothing left open. The layers of a 3D target are its slices, and a target with depth
+   and stencil has a use for each. */
 typedef struct fg_planned_use {
     uint32_t resource;
     uint32_t declared; /* index of its fg_declared_use, and so of its clear value */
@@ -184,7 +185,7 @@ typedef struct fg_planned_pass {
     uint8_t kept;                  /* fg_keep_reason */
     uint8_t placed;                /* fg_place_reason */
     uint8_t queue;                 /* fg_queue */
-    uint8_t clears_viewport;       /* 1 if a target has FG_CLEAR_VIEWPORT */
+    uint8_t reserved;
 } fg_planned_pass;
 
 typedef struct fg_planned_resource {
@@ -194,6 +195,7 @@ typedef struct fg_planned_resource {
     uint16_t access;                /* all that is done to it, which gives its usage flags */
     uint8_t queues;                 /* a bit for each fg_queue that uses it */
     uint8_t memoryless;             /* 1 if it never leaves tile memory */
+    uint8_t written;                /* 1 if a pass that executes declares a write of it */
     uint8_t layout;                 /* that a persistent texture has between frames */
 } fg_planned_resource;
 
@@ -243,9 +245,10 @@ typedef struct fg_step {
     uint32_t first_attachment;
     uint32_t fill;  /* a planned use to fill: with its value if its load is FG_CLEAR, else zeros */
     uint32_t batch; /* the submission that it is part of */
-    uint8_t attachment_count; /* 0 for a pass with a factory */
-    uint8_t kind;             /* fg_pass_kind; FG_PLAIN if no pass executes */
-    uint8_t queue;            /* fg_queue */
+    uint32_t width, height, layers; /* of its attachments */
+    uint8_t attachment_count;       /* 0 for a pass with a factory */
+    uint8_t kind;                   /* fg_pass_kind; FG_PLAIN if no pass executes */
+    uint8_t queue;                  /* fg_queue */
 } fg_step;
 
 /* One submission. It waits only for earlier ones. The first and the last are on the graphics queue,

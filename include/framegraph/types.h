@@ -289,7 +289,7 @@ typedef struct fg_use {
     fg_load load;           /* of a write */
     uint32_t mip, mips;     /* a count of 0 means the rest; a target is one mip */
     uint32_t layer, layers; /* the same. For a 3D target these are slices */
-    uint32_t aspects;       /* fg_aspect bits. 0 means all; a shader then sees depth */
+    uint32_t aspects;       /* fg_aspect bits. 0 means all, or for a shader depth alone */
     uint32_t stages;        /* the shader stages that make the access */
     fg_resource_type view;  /* 0: the texture's type, 2D for one named layer, else an array */
     fg_clear_value clear;

@@ -37,6 +37,32 @@ static inline uint64_t fgi_align(uint64_t value, uint64_t power_of_two)
     return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+/* `bits` must not be 0. */
+static inline uint8_t fgi_lowest_bit(uint32_t bits)
+{
+#ifdef __GNUC__
+    return (uint8_t)__builtin_ctz(bits);
+#else
+    uint8_t index = 0;
+    while (!(bits >> index & 1))
+        index++;
+    return index;
+#endif
+}
+
+/* Of a key with no padding, whose size is a multiple of 8. */
+static inline uint64_t fgi_hash(const void *key, size_t size)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < size; i += sizeof hash) {
+        uint64_t word;
+        memcpy(&word, (const char *)key + i, sizeof word);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
 /* A copy of `text` for fg_free, or NULL if memory ran out. */
 char *fgi_duplicate(const fg_allocator *allocator, const char *text);
 

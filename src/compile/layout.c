@@ -1,0 +1,176 @@
+/* What each schedule asks of the scheduler and the packer, and what it tries if that is too large.
+ */
+#include "compile/compiler.h"
+
+typedef struct attempt {
+    uint32_t *sequence;
+    uint64_t limit; /* of live bytes */
+    bool in_order;
+    uint32_t effort; /* of the packer */
+} attempt;
+
+typedef struct search {
+    fgi_compiler *c;
+    fgi_mark start;
+    uint32_t *declared;
+    uint64_t declared_peak;
+    uint64_t goal; /* for the heaps */
+    attempt first, best;
+    uint64_t first_bytes, best_bytes;
+} search;
+
+/* Tries of the packer that take about as long as placing `blocks` blocks. */
+static uint32_t effort_for(const fgi_compiler *c, uint32_t blocks, uint32_t most)
+{
+    return FGI_MIN(most, FGI_MAX(blocks / FGI_MAX(c->transient_count, 1), 2));
+}
+
+/* Leaves its plan in the compiler. Returns whether that meets the goal. */
+static bool try_layout(search *s, attempt a)
+{
+    fgi_compiler *c = s->c;
+    fgi_arena_rewind(&c->arena, s->start);
+    if (a.sequence != c->sequence)
+        fgi_follow(c, a.sequence);
+    fgi_schedule(c, a.limit, a.in_order);
+    fgi_make_steps(c);
+    if (fgi_has_several_queues(c))
+        fgi_connect_queues(c);
+    fgi_place(c, a.effort, s->goal);
+    uint64_t bytes = c->plan.stats.transient_bytes;
+    c->plan.stats.declared_peak_bytes = s->declared_peak;
+    if (!s->first.sequence) {
+        s->first = a;
+        s->first_bytes = bytes;
+    }
+    if (!s->best.sequence || bytes < s->best_bytes) {
+        s->best = a;
+        s->best_bytes = bytes;
+    }
+    return bytes <= s->goal;
+}
+
+static uint64_t percent(uint64_t bytes, uint32_t share)
+{
+    return bytes / 100 * share + bytes % 100 * share / 100;
+}
+
+static bool try_least_memory(search *s)
+{
+    fgi_compiler *c = s->c;
+    uint32_t effort = effort_for(c, 400000, 1000);
+    fgi_arena_rewind(&c->arena, s->start);
+    uint32_t *frugal = fgi_frugal_sequence(c);
+    uint64_t peak = fgi_follow(c, frugal);
+    s->start = fgi_arena_mark(&c->arena);
+    if (peak >= s->declared_peak) {
+        frugal = s->declared;
+        peak = s->declared_peak;
+    }
+    if (!c->job.options.budget)
+        s->goal = peak + peak / 200;
+    /* Fewer things alive side by side pack better, so each try overlaps less. */
+    return try_layout(s, (attempt){frugal, peak, false, effort / 8}) ||
+           try_layout(s, (attempt){frugal, 0, true, effort}) ||
+           (frugal != s->declared && s->best_bytes > s->declared_peak &&
+            try_layout(s, (attempt){s->declared, 0, true, effort}));
+}
+
+/* Lowers the limit, by what packing lost the last time, until the heaps are small enough. */
+static bool try_falling_limits(search *s, uint64_t limit, bool in_order)
+{
+    fgi_compiler *c = s->c;
+    uint32_t effort = effort_for(c, 4000, 8);
+    for (uint32_t tries = c->job.options.budget ? 6 : 3; tries--;) {
+        if (try_layout(s, (attempt){s->declared, limit, in_order, effort}))
+            return true;
+        if (limit <= s->declared_peak)
+            break;
+        uint64_t excess = c->plan.stats.transient_bytes - s->goal + s->goal / 50;
+        limit = limit - s->declared_peak > excess ? limit - excess : s->declared_peak;
+    }
+    return try_layout(s, (attempt){s->declared, 0, true, effort_for(c, 40000, 100)});
+}
+
+static FGI_COLD _Noreturn void reject_budget(search *s)
+{
+    enum {
+        LISTED = 8
+    };
+    fgi_compiler *c = s->c;
+    try_layout(s, s->best);
+    uint64_t *growth = FGI_FILLED(c, uint64_t, c->wave_count + 2, 0);
+    for (uint32_t i = 0; i < c->transient_count; i++) {
+        const fgi_resource *resource = &c->resources[c->transients[i]];
+        growth[resource->first_wave] += resource->size;
+        growth[resource->last_wave + 1] -= resource->size;
+    }
+    uint32_t peak = 0;
+    for (uint32_t wave = 1; wave <= c->wave_count; wave++) {
+        growth[wave] += growth[wave - 1];
+        peak = growth[wave] > growth[peak] ? wave : peak;
+    }
+    fgi_make_error(
+        c->job.error, FG_ERROR_BUDGET,
+        "the transients need %.0f bytes, but the budget is %.0f; raise it, or shrink what "
+        "is alive at the peak:",
+        (double)s->best_bytes, (double)c->job.options.budget);
+    for (uint32_t listed = 0; listed < LISTED; listed++) {
+        fgi_resource *largest = NULL;
+        for (uint32_t i = 0; i < c->transient_count; i++) {
+            fgi_resource *r = &c->resources[c->transients[i]];
+            if (r->first_wave <= peak && r->last_wave >= peak &&
+                r->size > (largest ? largest->size : 0))
+                largest = r;
+        }
+        if (!largest)
+            break;
+        fgi_append(c->job.error, "%s \"%s\" (%.0f bytes)", listed ? "," : "",
+                   FGI_RESOURCE(c, (uint32_t)(largest - c->resources)), (double)largest->size);
+        largest->size = 0;
+    }
+    fgi_escape(c);
+}
+
+static void meet_budget(search *s, bool in_order)
+{
+    s->goal = s->c->job.options.budget;
+    if (try_layout(s, (attempt){s->declared, UINT64_MAX, in_order, 0}) ||
+        (s->goal >= s->declared_peak && try_falling_limits(s, s->goal, in_order)))
+        return;
+    if (in_order || !try_least_memory(s))
+        reject_budget(s);
+}
+
+/* Where no try met the goal, one with more barriers must be clearly smaller to be worth them. */
+static void settle(search *s)
+{
+    try_layout(s, s->best_bytes < percent(s->first_bytes, 99) ? s->best : s->first);
+}
+
+void fgi_lay_out(fgi_compiler *c)
+{
+    const fg_options *options = &c->job.options;
+    fgi_measure(c);
+    search s = {.c = c, .declared = FGI_TAKE(c, uint32_t, c->node_count)};
+    for (uint32_t n = 0; n < c->node_count; n++)
+        s.declared[n] = n;
+    uint64_t peak = s.declared_peak = fgi_follow(c, s.declared);
+    s.start = fgi_arena_mark(&c->arena);
+    bool in_order = options->schedule == FG_DECLARED;
+    s.goal = percent(peak, in_order ? 105 : 115);
+    uint64_t limit = percent(peak, in_order ? 100 : 112);
+    /* In these the heaps do not follow the live bytes, and no try would bring them to the goal. */
+    bool aimless = c->job.device->caps.pools || options->switches & FG_NO_ALIASING ||
+                   fgi_has_several_queues(c);
+
+    if (options->budget)
+        meet_budget(&s, in_order);
+    else if (options->schedule == FG_SPEED)
+        try_layout(&s, (attempt){s.declared, UINT64_MAX, false, 0});
+    else if (options->schedule != FG_MEMORY && aimless)
+        try_layout(&s, (attempt){s.declared, limit, in_order, 0});
+    else if (options->schedule == FG_MEMORY ? !try_least_memory(&s)
+                                            : !try_falling_limits(&s, limit, in_order))
+        settle(&s);
+}

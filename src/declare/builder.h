@@ -1,0 +1,46 @@
+/* What the builder's verbs share with each other, and with frame passes. */
+#ifndef FGI_BUILDER_H
+#define FGI_BUILDER_H
+
+#include "declare/graph.h"
+
+/* A pass that is open for declaring: one of this frame, or the recipe of a frame pass. */
+typedef struct fgi_builder {
+    fg_graph *graph;
+    fg_declared_pass *key;
+    fgi_pass *pass;
+    fgi_uses *uses;
+    struct fgi_recipe *recipe; /* NULL for a pass of this frame */
+    uint32_t index;
+} fgi_builder;
+
+/* False, with an error kept, if `call` cannot declare on that handle now. */
+bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder);
+/* The pass's extras, to change; NULL if memory ran out. */
+fgi_extras *fgi_own_extras(const fgi_builder *builder);
+void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot);
+void fgi_push_link(fg_graph *graph, uint32_t pass, uint32_t other, fg_link_kind kind);
+
+/* Each makes room, or keeps an error and returns false. */
+bool fgi_grow_passes(fg_graph *graph);
+bool fgi_grow_uses(fg_graph *graph, fgi_uses *uses, uint32_t more);
+
+/* The colour targets of a descriptor. Only the first can lack a resource: the back buffer. */
+uint32_t fgi_color_count(const fg_render_desc *desc);
+/* NULL, or what is wrong with it, to follow the name of its pass. */
+const char *fgi_render_desc_fault(const fg_render_desc *desc, uint32_t colors);
+
+static inline bool fgi_clears(uint32_t load)
+{
+    return load == FG_CLEAR || load == FG_CLEAR_VIEWPORT;
+}
+
+/* A clear value as back ends take it, with the default depth filled in. */
+static inline fg_clear_value fgi_final_clear(const fg_shape *shape, fg_clear_value value)
+{
+    if (fgi_aspects(shape) != FG_COLOR_ASPECT && value.depth.depth == 0 && !value.depth.reversed_z)
+        value.depth.depth = 1;
+    return value;
+}
+
+#endif

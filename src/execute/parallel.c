@@ -1,0 +1,158 @@
+/* Records the passes that opted in on the user's threads, ahead of the walk that then joins them.
+ */
+#include "execute/executor.h"
+
+/* Callbacks between passes could record nothing into a render pass that takes only forks. */
+static bool can_fork(const fgi_context *context, const fg_step *step)
+{
+    const fg_graph *graph = context->graph;
+    bool wanted = false;
+    for (uint32_t i = 0; i < step->pass_count; i++) {
+        uint32_t pass = graph->plan->order[step->first_pass + i];
+        const fgi_extras *extras = context->passes[pass].extras;
+        if (extras->before || extras->after ||
+            graph->passes.keys[pass].flags & (FGI_HOOKS | FG_PASS_FACTORY | FG_PASS_NO_TARGETS))
+            return false;
+        wanted |= extras->chunks && !fgi_switched(&graph->options, FG_NO_PARALLEL, pass);
+    }
+    return wanted;
+}
+
+static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
+{
+    fg_graph *graph = context->graph;
+    fgi_executor *executor = graph->executor;
+    for (uint32_t index = 0; index < graph->plan->step_count; index++) {
+        const fg_step *step = &graph->plan->steps[index];
+        if (!can_fork(context, step))
+            continue;
+        for (uint32_t position = step->first_pass; position < step->first_pass + step->pass_count;
+             position++) {
+            uint32_t pass = graph->plan->order[position];
+            uint32_t chunks = context->passes[pass].extras->chunks;
+            if (fgi_switched(&graph->options, FG_NO_PARALLEL, pass))
+                chunks = 0;
+            forks[step->queue] += FGI_MAX(chunks, 1);
+            if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + chunks))
+                return false;
+            for (uint32_t chunk = 0; chunk < chunks; chunk++)
+                executor->chunks.items[executor->chunks.count++] =
+                    (fgi_chunk){index, position, chunk, 0};
+        }
+    }
+    return fg_reserve(&graph->allocator, &executor->forks.items, &executor->forks.capacity,
+                      executor->chunks.count, sizeof(void *)) &&
+           FGI_RESERVE(&graph->allocator, executor->thread_errors, graph->jobs.threads);
+}
+
+/* Records some chunks of the context's pass into commands of their own. */
+static void *record_fork(fgi_context context, const fg_step *step, uint32_t position,
+                         uint32_t chunk, uint32_t end)
+{
+    bool timed = context.graph->executor->timing != NULL;
+    uint32_t chunks = context.passes[context.pass].extras->chunks;
+    context.backend->fork(&context.base);
+    if (!context.base.commands) {
+        fgi_fail_pass(&context, FG_ERROR_DEVICE, "got no command buffer to record into");
+        return NULL;
+    }
+    if (timed && chunk == 0)
+        fgi_timestamp(&context, position, false);
+    for (; chunk < end && !context.error->code; chunk++)
+        fgi_execute_chunk(&context, step, chunk);
+    if (timed && end >= chunks)
+        fgi_timestamp(&context, position, true);
+    context.backend->end_fork(&context.base);
+    return context.base.commands;
+}
+
+static void record_chunk(void *data, uint32_t index, uint32_t thread)
+{
+    fgi_context context = *(const fgi_context *)data;
+    fgi_executor *executor = context.graph->executor;
+    if (index >= executor->chunks.count || thread >= context.graph->jobs.threads ||
+        executor->thread_errors.items[thread].code)
+        return;
+    fgi_chunk *chunk = &executor->chunks.items[index];
+    const fg_step *step = &context.base.plan->steps[chunk->step];
+    double start = executor->timing ? fgi_now_ms() : 0;
+    context.error = &executor->thread_errors.items[thread];
+    context.base.thread = thread;
+    context.base.queue = step->queue;
+    context.pass = context.base.plan->order[chunk->position];
+    context.moment = FGI_BESIDE;
+    fgi_set_rendering(&context, step);
+    context.base.rendering.forked = step->kind == FG_RENDER;
+    executor->forks.items[index] =
+        record_fork(context, step, chunk->position, chunk->chunk, chunk->chunk + 1);
+    chunk->cpu_ms = executor->timing ? fgi_now_ms() - start : 0;
+}
+
+static void gather_errors(fg_graph *graph)
+{
+    const fgi_executor *executor = graph->executor;
+    for (uint32_t i = 0; i < graph->jobs.threads; i++)
+        if (executor->thread_errors.items[i].code)
+            fg_report(graph, executor->thread_errors.items[i].code,
+                      executor->thread_errors.items[i].message);
+    for (uint32_t i = 0; i < executor->chunks.count; i++)
+        if (!executor->forks.items[i])
+            fgi_fail(graph, FG_ERROR_ARGUMENT,
+                     "the job system left a job out; it must run each, with a thread below %u",
+                     graph->jobs.threads);
+}
+
+void fgi_record_chunks(fgi_context *context)
+{
+    fg_graph *graph = context->graph;
+    fgi_executor *executor = graph->executor;
+    uint32_t forks[FG_QUEUE_COUNT] = {0};
+    if (!list_chunks(context, forks))
+        fgi_out_of_memory(graph);
+    if (graph->pending.code || !executor->chunks.count)
+        return;
+    fg_result result = context->backend->reserve_forks(graph->session, graph->jobs.threads, forks);
+    if (result) {
+        fgi_fail_device(graph, result, "make", "the command buffers of the threads");
+        return;
+    }
+    memset(executor->forks.items, 0, executor->chunks.count * sizeof(void *));
+    for (uint32_t i = 0; i < graph->jobs.threads; i++)
+        executor->thread_errors.items[i].code = FG_OK;
+    executor->next_chunk = 0;
+    executor->forked_step = FG_NONE;
+    graph->jobs.run(record_chunk, context, executor->chunks.count, graph->jobs.user);
+    gather_errors(graph);
+}
+
+bool fgi_is_forked(const fgi_context *context, uint32_t step)
+{
+    const fgi_executor *executor = context->graph->executor;
+    return executor->chunks.count && (executor->forked_step == step ||
+                                      (executor->next_chunk < executor->chunks.count &&
+                                       executor->chunks.items[executor->next_chunk].step == step));
+}
+
+bool fgi_join_chunks(fgi_context *context, uint32_t position)
+{
+    fgi_executor *executor = context->graph->executor;
+    uint32_t first = executor->next_chunk;
+    uint32_t end = first;
+    for (; end < executor->chunks.count && executor->chunks.items[end].position == position; end++)
+        if (executor->timing)
+            executor->timing->passes[position].cpu_ms += executor->chunks.items[end].cpu_ms;
+    if (end == first)
+        return false;
+    context->backend->join(&context->base, &executor->forks.items[first], end - first);
+    executor->forked_step = executor->chunks.items[first].step;
+    executor->next_chunk = end;
+    return true;
+}
+
+void fgi_fork_here(fgi_context *context, const fg_step *step, uint32_t position)
+{
+    uint32_t chunks = context->passes[context->pass].extras->chunks;
+    void *fork = record_fork(*context, step, position, 0, FGI_MAX(chunks, 1));
+    if (fork && !context->error->code)
+        context->backend->join(&context->base, &fork, 1);
+}
