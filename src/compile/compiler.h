@@ -77,6 +77,7 @@ typedef struct fgi_node {
     uint32_t first_use, use_count;
     uint32_t pass;       /* that it is, or that it serves */
     uint32_t partner;    /* the node whose physical pass it could continue, or FG_NONE */
+    uint32_t height;     /* the waves that the frame needs after its own, at the least */
     uint32_t wave, next; /* next: in its wave, or FG_NONE */
     uint8_t flags, kind, queue, placed;
     bool is_fill, merged;
@@ -86,6 +87,7 @@ typedef struct fgi_node {
 typedef struct fgi_state {
     uint32_t ready; /* the earliest wave that its barrier can be in */
     uint32_t first_wave, last_wave;
+    uint32_t height, height_below; /* of its highest node, and what its successors need of each */
     uint32_t first_edge, edge_count;
     uint32_t first_node, last_node; /* FG_NONE outside the frame */
     uint16_t stages, access;        /* that its barrier must make ready */
@@ -147,6 +149,7 @@ typedef struct fgi_compiler {
     fgi_node *nodes;        /* in a legal order, which decides what each read sees */
     uint32_t *node_of;      /* each pass that runs, if the frame has links */
     uint32_t node_count;
+    uint32_t height; /* of the highest node */
     fgi_state *states;
     fgi_edge *edges;
     uint32_t state_count, edge_count, edge_capacity;

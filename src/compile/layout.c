@@ -159,7 +159,7 @@ void fgi_lay_out(fgi_compiler *c)
     s.start = fgi_arena_mark(&c->arena);
     bool in_order = options->schedule == FG_DECLARED;
     s.goal = percent(peak, in_order ? 105 : 115);
-    uint64_t limit = percent(peak, in_order ? 100 : 112);
+    uint64_t limit = percent(peak, in_order ? 100 : 115);
     /* In these the heaps do not follow the live bytes, and no try would bring them to the goal. */
     bool aimless = c->job.device->caps.pools || options->switches & FG_NO_ALIASING ||
                    fgi_has_several_queues(c);

@@ -7,6 +7,7 @@
 #include "compile/compiler.h"
 
 enum {
+    SHORTEST_REACH = 16,
     SEARCH_A_NODE = 32 /* waves that a search for room may pass, on average */
 };
 
@@ -16,6 +17,8 @@ typedef struct scheduler {
     uint64_t live;   /* bytes that are still needed after the last wave */
     uint64_t credit; /* waves that searches may still pass */
     uint64_t random;
+    uint32_t finish; /* the last wave, as far as the nodes so far and their heights tell */
+    uint32_t reach;  /* how many waves ahead of the last a node may take memory */
     uint32_t floor,
         fence;            /* no node goes before this wave, or merges with one ahead of this node */
     uint32_t last_worker; /* the last node of the last wave, passengers aside */
@@ -149,6 +152,17 @@ static FGI_NOINLINE fg_place_reason place_at_random(scheduler *s, uint32_t n, ui
     return FG_PLACED_AT_RANDOM;
 }
 
+/* Memory that is taken long before it is needed keeps out what is more urgent, and packs badly. */
+static FGI_INLINE uint32_t just_in_time(const scheduler *s, uint32_t n, uint32_t earliest)
+{
+    const fgi_compiler *c = s->c;
+    if (!c->opened[n] || s->limit == UINT64_MAX || c->nodes[n].queue)
+        return earliest;
+    uint32_t needed = FGI_MIN(s->finish - c->nodes[n].height, c->wave_count);
+    uint32_t reachable = c->wave_count > s->reach ? c->wave_count - s->reach + 1 : 0;
+    return FGI_MAX(earliest, FGI_MAX(needed, reachable));
+}
+
 static FGI_INLINE fg_place_reason place_apart(scheduler *s, uint32_t n, uint32_t ready,
                                               uint32_t flags)
 {
@@ -161,8 +175,9 @@ static FGI_INLINE fg_place_reason place_apart(scheduler *s, uint32_t n, uint32_t
     /* Its wait for another queue would hold up all of a wave that it joined. */
     if (flags & (FGI_ALONE | FGI_AWAITS_QUEUE))
         earliest = c->wave_count + 1;
-    uint32_t wave = find_room(s, earliest, c->opened[n]);
+    uint32_t wave = find_room(s, just_in_time(s, n, earliest), c->opened[n]);
     append(s, n, wave);
+    s->finish = FGI_MAX(s->finish, wave + c->nodes[n].height);
     if (wave > earliest)
         return FG_PLACED_BY_MEMORY;
     if (wave == ready)
@@ -257,6 +272,8 @@ void fgi_schedule(fgi_compiler *c, uint64_t limit, bool in_order)
         .c = c,
         .limit = limit > INT64_MAX ? UINT64_MAX : limit,
         .random = c->job.options.shuffle,
+        .finish = c->height + 1,
+        .reach = FGI_MAX((c->height + 1) / 2, SHORTEST_REACH),
         .floor = 1,
         .last_worker = FG_NONE,
         .common_flags = in_order ? FGI_IN_ORDER : 0,

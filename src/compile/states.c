@@ -74,6 +74,7 @@ static FGI_INLINE void start_state(fgi_compiler *c, uint32_t n, uint32_t index, 
     touch->state = c->state_count++;
     fgi_state *state = &c->states[touch->state];
     state->first_edge = c->edge_count;
+    state->height = state->height_below = 0;
     state->first_node = state->last_node = n;
     state->stages = state->busy_stages = touch->stages;
     state->access = touch->access;
@@ -160,6 +161,33 @@ static void settle_soft_edges(fgi_compiler *c)
         }
 }
 
+/* The longest chain of barriers from each node to the end of the frame. */
+static void find_heights(fgi_compiler *c)
+{
+    c->height = 0;
+    for (uint32_t n = c->node_count; n--;) {
+        const fgi_touch *first = &c->touches[c->nodes[n].first_use];
+        const fgi_touch *end = first + c->nodes[n].use_count;
+        uint32_t height = 0;
+        for (const fgi_touch *touch = first; touch < end; touch++)
+            if (touch->access)
+                height = FGI_MAX(height, c->states[touch->state].height_below);
+        c->nodes[n].height = height;
+        c->height = FGI_MAX(c->height, height);
+        for (const fgi_touch *touch = first; touch < end; touch++) {
+            fgi_state *state = touch->access ? &c->states[touch->state] : NULL;
+            if (!state)
+                continue;
+            state->height = FGI_MAX(state->height, height);
+            for (uint32_t i = 0; state->first_node == n && i < state->edge_count; i++) {
+                const fgi_edge *edge = &c->edges[state->first_edge + i];
+                uint32_t *below = &c->states[edge->from].height_below;
+                *below = FGI_MAX(*below, state->height + (edge->kind == FGI_HARD));
+            }
+        }
+    }
+}
+
 static bool awaits_other_queue(const fgi_compiler *c, const fgi_node *node)
 {
     for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++) {
@@ -189,6 +217,7 @@ void fgi_find_states(fgi_compiler *c)
         visit(c, n);
     fgi_add_final_states(c);
     settle_soft_edges(c);
+    find_heights(c);
 
     c->node_of = c->releases ? FGI_TAKE(c, uint32_t, declaration->pass_count) : NULL;
     for (uint32_t n = 0; c->node_of && n < c->node_count; n++)
