@@ -16,7 +16,8 @@ extern "C" {
 /* ---- Graph files ---- */
 
 enum {
-    FG_MAX_FILE_BYTES = 1 << 28 /* of a graph file: 256 MiB */
+    FG_MAX_FILE_BYTES = 1 << 28, /* of a graph file: 256 MiB */
+    FG_MAX_PICTURES = 1024       /* in one capture */
 };
 
 typedef struct fg_file_resource {
@@ -155,8 +156,8 @@ typedef struct fg_report_desc {
     const char *title; /* optional */
     const fg_pass_timing *timings; /* optional: of this frame, as from fg_get_timings */
     uint32_t timing_count;
-    const fg_graph_file *file; /* optional: what the frame was declared from. It gives the title,
-                                  the groups, the timings and the pictures */
+    const fg_file_frame *frame; /* optional: what declared the frame. Its file gives the title, the
+                                   groups, the timings and the pictures */
 } fg_report_desc;
 
 /* Writes a report of the built frame. A failure leaves what was at the path as it was. */

@@ -8,7 +8,7 @@ enum {
     TEMPORARY_NAMES = 100
 };
 
-fg_result fgi_set_error(fg_error *error, fg_result code, const char *format, ...)
+fg_result fgi_refuse(fg_error *error, fg_result code, const char *format, ...)
 {
     if (error) {
         va_list arguments;
@@ -22,7 +22,7 @@ fg_result fgi_set_error(fg_error *error, fg_result code, const char *format, ...
 
 fg_result fgi_no_memory(fg_error *error)
 {
-    return fgi_set_error(error, FG_ERROR_HOST_MEMORY, "Host memory ran out.");
+    return fgi_refuse(error, FG_ERROR_HOST_MEMORY, "Host memory ran out.");
 }
 
 /* Opens a file beside `path` that was not there before. */
@@ -44,8 +44,7 @@ fg_result fgi_write_file(const char *path, fgi_writer *writer, const void *data,
     char temporary[FILENAME_MAX];
     FILE *out = open_temporary(path, temporary);
     if (!out)
-        return fgi_set_error(error, FG_ERROR_FILE, "%s: cannot write it: %s", path,
-                             strerror(errno));
+        return fgi_refuse(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(errno));
     bool complete = writer(out, data);
     bool stored = !ferror(out);
     stored = fclose(out) == 0 && stored;
@@ -55,5 +54,5 @@ fg_result fgi_write_file(const char *path, fgi_writer *writer, const void *data,
     remove(temporary);
     if (stored && !complete)
         return fgi_no_memory(error);
-    return fgi_set_error(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(cause));
+    return fgi_refuse(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(cause));
 }

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 /* Fills in `error`, which may be NULL, and returns `code`. */
-FGI_PRINTF(3, 4) fg_result fgi_set_error(fg_error *error, fg_result code, const char *format, ...);
+FGI_PRINTF(3, 4) fg_result fgi_refuse(fg_error *error, fg_result code, const char *format, ...);
 
 fg_result fgi_no_memory(fg_error *error);
 
@@ -17,6 +17,14 @@ static inline const fg_allocator *fgi_allocator_of(const fg_graph *graph)
 {
     return &fg_describe_device(fg_graph_device(graph))->allocator;
 }
+
+static inline uint8_t fgi_aspects_of(const fg_shape *shape)
+{
+    const fg_format_info *format = fg_describe_format((fg_format)shape->format);
+    return format ? format->aspects : FG_COLOR_ASPECT;
+}
+
+const fg_graph_file *fgi_file_of(const fg_file_frame *frame);
 
 /* Writes a file's contents. False means that memory ran out; the stream is checked afterwards. */
 typedef bool fgi_writer(FILE *out, const void *data);

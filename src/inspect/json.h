@@ -6,6 +6,7 @@
 #include <framegraph/plan.h>
 
 #include <jansson.h>
+#include <stdio.h>
 
 static inline void fgi_push(json_t **list, json_t *value)
 {
@@ -26,6 +27,19 @@ static inline void fgi_put(json_t **object, const char *key, json_t *value)
 static inline json_t *fgi_json_size(uint64_t value)
 {
     return json_integer((json_int_t)value);
+}
+
+/* A user's name, which need not be UTF-8. If it is not, each byte past ASCII is spelled out. */
+static inline json_t *fgi_json_name(const char *name)
+{
+    json_t *value = json_string(name ? name : "");
+    if (value || !name)
+        return value;
+    char spelled[1024] = "";
+    for (size_t length = 0; *name && length + 5 < sizeof spelled; name++)
+        length += (size_t)snprintf(spelled + length, 5, *name & 0x80 ? "\\x%02x" : "%c",
+                                   (unsigned char)*name);
+    return json_string(spelled);
 }
 
 /* The words of a set of bits. */

@@ -1,7 +1,3 @@
-file(GLOB null_device CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/null/*.c)
-if(NOT null_device)
-  return()
-endif()
 if(TARGET framegraph::inspect)
   pkg_check_modules(POPT QUIET IMPORTED_TARGET popt)
   pkg_check_modules(JANSSON QUIET IMPORTED_TARGET jansson)
@@ -12,7 +8,7 @@ if(NOT POPT_FOUND)
 endif()
 
 fg_program(framegraph
-  SOURCES main.c command.c terminal.c plan.c plan_json.c bench.c
+  SOURCES main.c command.c terminal.c plan.c plan_json.c explain.c diff.c report.c bench.c
   LIBRARIES framegraph::inspect PkgConfig::POPT PkgConfig::JANSSON)
 target_include_directories(framegraph PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_compile_definitions(framegraph PRIVATE FRAMEGRAPH_VERSION="${PROJECT_VERSION}")

@@ -149,8 +149,11 @@ int plan_session(session *self)
     fg_declare_file_frame(self->frame);
     if (fg_build(self->graph))
         return session_failed(self);
+    fg_error error;
     self->plan = fg_get_plan(self->graph);
-    return STATUS_DONE;
+    self->explainer = fg_create_explainer(self->graph, &error);
+    return self->explainer ? STATUS_DONE
+                           : complain(STATUS_FAILED, "%s: %s", self->path, error.message);
 }
 
 int session_failed(const session *self)
@@ -160,6 +163,7 @@ int session_failed(const session *self)
 
 void close_session(session *self)
 {
+    fg_destroy_explainer(self->explainer);
     fg_destroy_file_frame(self->frame);
     fg_destroy_graph(self->graph);
     fg_destroy_device(self->device);

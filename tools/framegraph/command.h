@@ -72,13 +72,14 @@ typedef struct session {
     fg_graph *graph;
     fg_file_frame *frame;
     const fg_plan *plan;
+    fg_explainer *explainer;
 } session;
 
 /* Each returns an exit status, after a complaint if that is not STATUS_DONE. close_session is
    needed either way. */
 int load_session(session *self); /* gives `file` */
 int open_session(session *self); /* then `device`, `graph` and `frame` */
-int plan_session(session *self); /* does both, then gives `plan` */
+int plan_session(session *self); /* does both, then gives `plan` and `explainer` */
 int session_failed(const session *self);
 void close_session(session *self);
 
@@ -102,6 +103,9 @@ static inline double mebibytes(uint64_t bytes)
 {
     return (double)bytes / (1 << 20);
 }
+
+/* Prints a line of `indent` spaces and the answer, unless that is empty. */
+void print_reason(const session *self, int indent, fg_question question, uint32_t index);
 
 int print_plan_json(const session *self);
 

@@ -9,6 +9,9 @@ static const struct {
     const char *help;
 } commands[] = {
     {"plan", command_plan, "FILE           compile a graph file and print its plan"},
+    {"explain", command_explain, "FILE NAME      give the reasons behind a pass or resource"},
+    {"diff", command_diff, "OLD NEW        show what changed between two frames"},
+    {"report", command_report, "FILE -o OUT    write a page, a Graphviz file or a Perfetto trace"},
 #ifdef WITH_RUN
     {"run", command_run, "FILE           run it on a GPU with stand-in passes"},
 #endif

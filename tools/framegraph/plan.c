@@ -1,10 +1,13 @@
 /* `framegraph plan`: the plan as a table for people. */
 #include "command.h"
 
-#include "inspect/steps.h"
+#include "inspect/facts.h"
+
+#include <framegraph/check.h>
 
 enum {
-    NAMES_COLUMN = 35
+    NAMES_COLUMN = 35,
+    REASON_COLUMN = 10
 };
 
 static void print_summary(const session *self)
@@ -44,7 +47,14 @@ static void print_attachment(const session *self, const fg_attachment *attachmen
     putchar('\n');
 }
 
-static void print_step(const session *self, uint32_t index, fgi_wait_walk *walk)
+static void print_pass_reasons(const session *self, uint32_t pass)
+{
+    print_reason(self, REASON_COLUMN, FG_WHY_KEPT, pass);
+    print_reason(self, REASON_COLUMN, FG_WHY_PLACED, pass);
+    print_reason(self, REASON_COLUMN, FG_WHY_MERGED, pass);
+}
+
+static void print_step(const session *self, uint32_t index, fgi_wait_walk *walk, bool why)
 {
     const fg_plan *plan = self->plan;
     const fg_step *step = &plan->steps[index];
@@ -52,21 +62,32 @@ static void print_step(const session *self, uint32_t index, fgi_wait_walk *walk)
     uint32_t wait_count = fgi_next_waits(walk, plan, step, waits);
     for (uint32_t i = 0; i < wait_count; i++)
         printf("%6s  %-8s  waits for step %u\n", "", fgi_queue_words[step->queue], waits[i]);
+    for (uint32_t i = 0; why && i < step->barrier_count; i++)
+        print_reason(self, REASON_COLUMN, FG_WHY_BARRIER, step->first_barrier + i);
     printf("%6u  %-8s  %8.0u  %-7s", index, fgi_queue_words[step->queue], step->barrier_count,
            fgi_step_word(step));
     if (step->fill != FG_NONE) {
         fputs("  ", stdout);
         print_text(stdout, resource_name(self, plan->uses[step->fill].resource));
     }
+    if (!step->pass_count)
+        putchar('\n');
+    if (why)
+        print_reason(self, REASON_COLUMN, FG_WHY_FILL, index);
     for (uint32_t i = 0; i < step->pass_count; i++) {
-        if (i)
-            printf("\n%*s", NAMES_COLUMN, "+");
-        fputs("  ", stdout);
+        printf("%*s  ", i ? NAMES_COLUMN : 0, i ? "+" : "");
         print_text(stdout, pass_name(self, plan->order[step->first_pass + i]));
+        putchar('\n');
+        if (why)
+            print_pass_reasons(self, plan->order[step->first_pass + i]);
     }
-    putchar('\n');
-    for (uint32_t i = 0; i < step->attachment_count; i++)
-        print_attachment(self, &plan->attachments[step->first_attachment + i]);
+    for (uint32_t a = 0, i = step->first_attachment; a < step->attachment_count; a++, i++) {
+        print_attachment(self, &plan->attachments[i]);
+        if (why) {
+            print_reason(self, REASON_COLUMN, FG_WHY_LOAD, i);
+            print_reason(self, REASON_COLUMN, FG_WHY_STORE, i);
+        }
+    }
 }
 
 static void print_memory(const session *self)
@@ -85,22 +106,41 @@ static void print_memory(const session *self)
     }
 }
 
-static int print_table(const session *self)
+static void print_culled(const session *self)
+{
+    if (self->plan->stats.passes < self->file->pass_count)
+        puts("\n  Culled");
+    for (uint32_t i = 0; i < self->file->pass_count; i++) {
+        if (self->plan->passes[i].step != FG_NONE)
+            continue;
+        fputs("    ", stdout);
+        print_text(stdout, pass_name(self, i));
+        fputs(":", stdout);
+        print_reason(self, 1, FG_WHY_KEPT, i);
+    }
+}
+
+static int print_table(const session *self, bool why)
 {
     fgi_wait_walk walk = {0};
     print_summary(self);
     puts("\n  Step  Queue     Barriers  Kind     Passes, then each target's load and store");
     for (uint32_t i = 0; i < self->plan->step_count; i++)
-        print_step(self, i, &walk);
+        print_step(self, i, &walk, why);
     print_memory(self);
+    print_culled(self);
     return STATUS_DONE;
 }
 
 int command_plan(int argc, const char **argv)
 {
     int json = 0;
+    int why = 0;
+
     const struct poptOption options[] = {
         {"json", 0, POPT_ARG_NONE, &json, 0, "print the plan as JSON", NULL},
+        {"why", 0, POPT_ARG_NONE, &why, 0, "add the reason for each decision to the table", NULL},
+
         PLANNING_OPTIONS,
         POPT_AUTOHELP POPT_TABLEEND};
     arguments parsed = {"FILE [OPTION...]", 1, 1, .context = NULL};
@@ -108,8 +148,9 @@ int command_plan(int argc, const char **argv)
     if (parse_arguments(&parsed, argc, argv, options)) {
         session self = {.path = parsed.operands[0]};
         status = plan_session(&self);
+
         if (!status)
-            status = json ? print_plan_json(&self) : print_table(&self);
+            status = json ? print_plan_json(&self) : print_table(&self, why);
         close_session(&self);
     }
     end_arguments(&parsed, options);

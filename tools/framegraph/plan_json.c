@@ -1,8 +1,8 @@
 /* `framegraph plan --json`. */
 #include "command.h"
 
+#include "inspect/facts.h"
 #include "inspect/json.h"
-#include "inspect/steps.h"
 
 #include <stdlib.h>
 
@@ -45,14 +45,10 @@ static json_t *attachment_json(const session *self, const fg_attachment *attachm
 static json_t *step_json(const session *self, const fg_step *step, fgi_wait_walk *walk)
 {
     const fg_plan *plan = self->plan;
-    json_t *waits = json_array();
+    json_t *waits = fgi_next_waits_json(walk, plan, step);
     json_t *barriers = json_array();
     json_t *passes = json_array();
     json_t *attachments = json_array();
-    uint32_t steps[FG_QUEUE_COUNT];
-    uint32_t wait_count = fgi_next_waits(walk, plan, step, steps);
-    for (uint32_t i = 0; i < wait_count; i++)
-        fgi_push(&waits, json_integer(steps[i]));
     for (uint32_t i = 0; i < step->barrier_count; i++)
         fgi_push(&barriers, barrier_json(self, &plan->barriers[step->first_barrier + i]));
     for (uint32_t i = 0; i < step->pass_count; i++)
@@ -84,17 +80,6 @@ static json_t *resources_json(const session *self)
     return list;
 }
 
-static json_t *stats_json(const fg_plan *plan)
-{
-    const fg_plan_stats *stats = &plan->stats;
-    return json_pack(
-        "{so si so so si si si}", "transient_bytes", fgi_json_size(stats->transient_bytes),
-        "barrier_batches", (int)stats->barrier_batches, "unaliased_bytes",
-        fgi_json_size(stats->unaliased_bytes), "declared_peak_bytes",
-        fgi_json_size(stats->declared_peak_bytes), "passes", (int)stats->passes, "physical_passes",
-        (int)stats->physical_passes, "barriers", (int)plan->barrier_count);
-}
-
 /* Prints and frees a value. ASCII only, so that no name can steer a terminal. */
 static bool print_value(const char *before, json_t *value)
 {
@@ -122,7 +107,7 @@ int print_plan_json(const session *self)
             fgi_push(&culled, json_string(pass_name(self, i)));
     printed &= print_value("],\n \"culled\": ", culled);
     printed &= print_value(",\n \"resources\": ", resources_json(self));
-    printed &= print_value(",\n \"stats\": ", stats_json(plan));
+    printed &= print_value(",\n \"stats\": ", fgi_stats_json(plan));
     puts("}");
     return printed ? STATUS_DONE : complain(STATUS_FAILED, "memory ran out");
 }

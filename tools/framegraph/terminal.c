@@ -26,7 +26,14 @@ int complain(int status, const char *format, ...)
     vsnprintf(line, sizeof line, format, values);
     va_end(values);
     fputs("framegraph: ", stderr);
-    print_text(stderr, line);
+    /* The library starts each edge of a cycle on a line of its own. */
+    char *rest = line;
+    for (char *end; (end = strstr(rest, "\n  \"")); rest = end + 1) {
+        *end = 0;
+        print_text(stderr, rest);
+        putc('\n', stderr);
+    }
+    print_text(stderr, rest);
     putc('\n', stderr);
     return status;
 }

@@ -304,6 +304,11 @@ fg_file_frame *fg_create_retained_file_frame(fg_graph *graph, const fg_graph_fil
     return create_frame(graph, file, true);
 }
 
+const fg_graph_file *fgi_file_of(const fg_file_frame *frame)
+{
+    return frame ? frame->file : NULL;
+}
+
 fg_resource fg_file_frame_resource(const fg_file_frame *frame, uint32_t index)
 {
     return index < frame->file->resource_count ? frame->resources[index] : (fg_resource){0};

@@ -88,9 +88,10 @@ static void measure_as_captured(const fg_object_desc *object, fg_memory_needs *n
 
 fg_device *fg_create_file_device(fg_graph_file *file)
 {
-    (void)measure_as_captured;
-    return fg_create_null_device(&(fg_null_desc){
-        .caps = file->caps, .user = file, .allocator = ((loaded_file *)file)->allocator});
+    return fg_create_null_device(&(fg_null_desc){.caps = file->caps,
+                                                 .measure = measure_as_captured,
+                                                 .user = file,
+                                                 .allocator = ((loaded_file *)file)->allocator});
 }
 
 /* The parser knows only the line of a duplicate key. Parsed again with that key marked, the fault
@@ -120,10 +121,10 @@ static json_t *parse(fgi_reader *reader, const char *text, size_t size)
     if (code == json_error_duplicate_key)
         root = parse_marked(reader->allocator, text, size, (size_t)fault.position - 1);
     if (!root)
-        fgi_set_error(&reader->error, FG_ERROR_FILE,
-                      "%s:%d:%d: %s; a graph file is one JSON object, saved as UTF-8", reader->path,
-                      fault.line, fault.column,
-                      code == json_error_null_character ? "text cannot hold \\u0000" : fault.text);
+        fgi_refuse(&reader->error, FG_ERROR_FILE,
+                   "%s:%d:%d: %s; a graph file is one JSON object, saved as UTF-8", reader->path,
+                   fault.line, fault.column,
+                   code == json_error_null_character ? "text cannot hold \\u0000" : fault.text);
     return root;
 }
 
@@ -144,8 +145,8 @@ static void read_root(fgi_reader *reader, json_t *root)
 
 static fg_graph_file *refuse_size(const char *name, fg_error *error)
 {
-    fgi_set_error(error, FG_ERROR_LIMIT, "%s: a graph file may have at most %d MiB", name,
-                  FG_MAX_FILE_BYTES >> 20);
+    fgi_refuse(error, FG_ERROR_LIMIT, "%s: a graph file may have at most %d MiB", name,
+               FG_MAX_FILE_BYTES >> 20);
     return NULL;
 }
 
@@ -202,7 +203,7 @@ fg_graph_file *fg_load_graph_file(const char *path, const fg_allocator *allocato
     if (in && !read_all(in, allocator, &text, &size))
         fgi_no_memory(error);
     else if (!in || ferror(in))
-        fgi_set_error(error, FG_ERROR_FILE, "%s: cannot read it: %s", path, strerror(errno));
+        fgi_refuse(error, FG_ERROR_FILE, "%s: cannot read it: %s", path, strerror(errno));
     else
         file = fg_parse_graph_file(path, text, size, allocator, error);
     if (in)

@@ -24,8 +24,8 @@ static void read_device(fgi_reader *reader, json_t *object)
 
 static void read_options(fgi_reader *reader, json_t *object)
 {
-    static const char *const keys[] = {"schedule", "budget", "switches", "switches_from",
-                                       "shuffle",  "poison", NULL};
+    static const char *const keys[] = {"schedule",       "budget",  "switches", "switches_from",
+                                       "switches_moved", "shuffle", "poison",   NULL};
     fg_options *options = &reader->file->options;
     fgi_enter(reader, "options", SIZE_MAX);
     fgi_check_keys(reader, object, keys, 0);
@@ -33,6 +33,7 @@ static void read_options(fgi_reader *reader, json_t *object)
     options->budget = fgi_read_size(reader, object, "budget", 0, FGI_MAX_EXACT);
     options->switches = fgi_read_bits(reader, object, "switches", fgi_switch_words);
     options->switches_from = fgi_read_count(reader, object, "switches_from", 0, UINT32_MAX);
+    options->switches_moved = fgi_read_bits(reader, object, "switches_moved", fgi_switch_words);
     options->shuffle = fgi_read_count(reader, object, "shuffle", 0, UINT32_MAX);
     options->poison = fgi_read_flag(reader, object, "poison", false);
 }
@@ -71,7 +72,7 @@ void fgi_read_capture(fgi_reader *reader, const json_t *root)
 {
     fg_graph_file *file = reader->file;
     const json_t *timings = fgi_read_list(reader, root, "timings", FG_MAX_PASSES);
-    const json_t *pictures = fgi_read_list(reader, root, "pictures", FG_MAX_PASSES);
+    const json_t *pictures = fgi_read_list(reader, root, "pictures", FG_MAX_PICTURES);
     file->timing_count = (uint32_t)json_array_size(timings);
     file->picture_count = (uint32_t)json_array_size(pictures);
     file->timings = fgi_read_room(reader, file->timing_count, sizeof *file->timings);

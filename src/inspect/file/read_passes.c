@@ -186,7 +186,7 @@ static void read_rendering(fgi_reader *reader, const json_t *object, fg_file_pas
     if (pass->kind != FG_RENDER) {
         if (pass->described || pass->flags & FG_PASS_FACTORY)
             fgi_reject(reader, "only a render pass has slots, a viewport, a tag or a factory");
-    } else if (!targets) {
+    } else if (!targets && !(pass->flags & FG_PASS_IDLE)) {
         pass->flags |= FG_PASS_NO_TARGETS;
         pass->described = true;
         if (!pass->viewport.width)
