@@ -1,0 +1,435 @@
+/* Sessions and their frames in flight: command buffers, timestamps, and knowing what has finished.
+ */
+#include "session.h"
+
+static void destroy_recorders(const fgi_vk_device *device, fgi_vk_recorders *recorders)
+{
+    for (uint32_t i = 0; i < recorders->count; i++)
+        FGI_VK_DESTROY(device, CommandPool, recorders->items[i].pool);
+    fg_free(&device->desc.settings.allocator, recorders->items);
+}
+
+static void destroy_frame(const fgi_vk_device *device, fgi_vk_frame *frame)
+{
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
+        destroy_recorders(device, &frame->primaries[queue]);
+        destroy_recorders(device, &frame->forks[queue]);
+    }
+    FGI_VK_DESTROY(device, Event, frame->end);
+    FGI_VK_DESTROY(device, QueryPool, frame->queries);
+}
+
+static void close_session(void *self)
+{
+    fgi_vk_session *session = self;
+    const fgi_vk_device *device = session->device;
+    const fg_allocator *allocator = &device->desc.settings.allocator;
+    for (uint32_t i = 0; i < session->frames.count; i++)
+        destroy_frame(device, &session->frames.items[i]);
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+        FGI_VK_DESTROY(device, Semaphore, session->timelines[queue]);
+    fg_free(allocator, session->frames.items);
+    fg_free(allocator, session->batches.items);
+    fg_free(allocator, session->submits.items);
+    fg_free(allocator, session->submit_queues.items);
+    fg_free(allocator, session->semaphores.items);
+    fg_free(allocator, session->transitions.items);
+    fg_free(allocator, session);
+}
+
+static fg_result open_session(void *self, void **result, fg_error *error)
+{
+    const fgi_vk_device *device = self;
+    fgi_vk_session *session = fg_allocate(&device->desc.settings.allocator, 1, sizeof *session);
+    if (!session)
+        return fgi_vk_out_of_memory(error);
+    session->device = device;
+    VkSemaphoreTypeCreateInfo timeline = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                          .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                  .pNext = &timeline};
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
+        if (device->families[queue].queueFlags &&
+            FGI_VK_CREATE(&session->error, device, Semaphore, &info, &session->timelines[queue])) {
+            fg_result code = fgi_vk_fail(error, session->error.code, "%s", session->error.message);
+            close_session(session);
+            return code;
+        }
+    }
+    *result = session;
+    return FG_OK;
+}
+
+static const char *explain(void *self)
+{
+    return ((fgi_vk_session *)self)->error.message;
+}
+
+/* ---- What has finished ---- */
+
+static fg_result wait_for(fgi_vk_session *session, uint64_t value)
+{
+    VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                .semaphoreCount = 1,
+                                .pSemaphores = &session->timelines[FG_GRAPHICS_QUEUE],
+                                .pValues = &value};
+    return FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, UINT64_MAX);
+}
+
+/* The user's command buffer is pending for a while after our event is set, and we cannot see for
+   how long. But whoever has recorded `frames_in_flight` more frames has waited for it. */
+static fg_result poll_event(fgi_vk_session *session, const fgi_vk_frame *frame, bool *done)
+{
+    const fgi_vk_device *device = session->device;
+    if (session->recorded - frame->number < device->desc.settings.frames_in_flight)
+        return FG_OK;
+    VkResult status = device->vk.GetEventStatus(device->desc.device, frame->end);
+    *done = status == VK_EVENT_SET;
+    return fgi_vk_check(&session->error, status, "vkGetEventStatus");
+}
+
+static fg_result poll_frames(fgi_vk_session *session)
+{
+    uint64_t reached = 0;
+    if (session->value && FGI_VK_CALL(&session->error, session->device, GetSemaphoreCounterValue,
+                                      session->timelines[FG_GRAPHICS_QUEUE], &reached))
+        return session->error.code;
+    for (uint32_t i = 0; i < session->frames.count; i++) {
+        const fgi_vk_frame *frame = &session->frames.items[i];
+        if (frame->number <= session->finished)
+            continue;
+        bool done = frame->value && frame->value <= reached;
+        if (!frame->value && poll_event(session, frame, &done))
+            return session->error.code;
+        if (done)
+            session->finished = frame->number;
+    }
+    return FG_OK;
+}
+
+static fg_result finished(void *self, bool wait, uint64_t *frame)
+{
+    fgi_vk_session *session = self;
+    fg_result result = FG_OK;
+    if (session->finished < session->recorded) {
+        result = wait ? wait_for(session, session->submitted_value) : poll_frames(session);
+        if (wait && !result)
+            session->finished = session->recorded;
+    }
+    *frame = session->finished;
+    return result;
+}
+
+/* ---- Beginning and ending a frame ---- */
+
+/* Keeps the CPU at most `frames_in_flight` frames ahead of those that we submitted. */
+static fg_result throttle(fgi_vk_session *session, uint64_t number)
+{
+    uint32_t limit = session->device->desc.settings.frames_in_flight;
+    for (uint32_t i = 0; i < session->frames.count; i++) {
+        const fgi_vk_frame *frame = &session->frames.items[i];
+        if (frame->submitted && frame->number > session->finished &&
+            frame->number + limit == number)
+            return wait_for(session, frame->value);
+    }
+    return FG_OK;
+}
+
+/* They are taken in turn, even where the GPU keeps up, so that all are made in the first frames. */
+static fg_result take_frame(fgi_vk_session *session)
+{
+    uint32_t count = session->frames.count;
+    fgi_vk_frame *oldest = session->frames.items;
+    for (uint32_t i = 1; i < count; i++)
+        if (session->frames.items[i].number < oldest->number)
+            oldest = &session->frames.items[i];
+    if (count <= session->device->desc.settings.frames_in_flight ||
+        oldest->number > session->finished) {
+        if (count == FG_VK_MAX_UNFINISHED)
+            return fgi_vk_fail(&session->error, FG_ERROR_LIMIT,
+                               "%d recorded frames have not run; submit each frame that you record",
+                               FG_VK_MAX_UNFINISHED);
+        if (!FGI_VK_RESERVE(session, session->frames, count + 1))
+            return fgi_vk_out_of_memory(&session->error);
+        oldest = &session->frames.items[session->frames.count++];
+    }
+    oldest->number = oldest->value = 0;
+    oldest->submitted = false;
+    session->frame = oldest;
+    return FG_OK;
+}
+
+static fg_result reserve_recorders(fgi_vk_session *session, fgi_vk_recorders *recorders,
+                                   uint32_t count, uint32_t queue, VkCommandBufferLevel level)
+{
+    const fgi_vk_device *device = session->device;
+    fg_error *error = &session->error;
+    if (!FGI_VK_RESERVE(session, *recorders, count))
+        return fgi_vk_out_of_memory(error);
+    for (; recorders->count < count; recorders->count++) {
+        fgi_vk_recorder *recorder = &recorders->items[recorders->count];
+        VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                        .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                        .queueFamilyIndex = device->desc.queues[queue].family};
+        if (FGI_VK_CREATE(error, device, CommandPool, &pool, &recorder->pool))
+            return error->code;
+        VkCommandBufferAllocateInfo buffer = {.sType =
+                                                  VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                              .commandPool = recorder->pool,
+                                              .level = level,
+                                              .commandBufferCount = 1};
+        if (FGI_VK_CALL(error, device, AllocateCommandBuffers, &buffer, &recorder->commands)) {
+            FGI_VK_DESTROY(device, CommandPool, recorder->pool);
+            return error->code;
+        }
+    }
+    return FG_OK;
+}
+
+static fg_result restart(const fgi_vk_device *device, const fgi_vk_recorder *recorder,
+                         const VkCommandBufferInheritanceInfo *inheritance, fg_error *error)
+{
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
+                                     .pInheritanceInfo = inheritance};
+    if (inheritance && inheritance->pNext)
+        info.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    if (FGI_VK_CALL(error, device, ResetCommandPool, recorder->pool, 0))
+        return error->code;
+    return fgi_vk_check(error, device->vk.BeginCommandBuffer(recorder->commands, &info),
+                        "vkBeginCommandBuffer");
+}
+
+static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
+{
+    uint32_t taken[FG_QUEUE_COUNT] = {0};
+    if (!FGI_VK_RESERVE(session, session->batches, plan->batch_count))
+        return fgi_vk_out_of_memory(&session->error);
+    for (uint32_t i = 0; i < plan->batch_count; i++) {
+        uint32_t queue = plan->batches[i].queue, nth = taken[queue]++;
+        fgi_vk_recorders *recorders = &session->frame->primaries[queue];
+        if (reserve_recorders(session, recorders, nth + 1, queue,
+                              VK_COMMAND_BUFFER_LEVEL_PRIMARY) ||
+            restart(session->device, &recorders->items[nth], NULL, &session->error))
+            return session->error.code;
+        session->batches.items[i] =
+            (fgi_vk_batch){.commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                        .commandBuffer = recorders->items[nth].commands}};
+    }
+    return FG_OK;
+}
+
+static fg_result reset_event(fgi_vk_session *session)
+{
+    VkEvent *event = &session->frame->end;
+    if (*event)
+        return FGI_VK_CALL(&session->error, session->device, ResetEvent, *event);
+    VkEventCreateInfo info = {.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+    return FGI_VK_CREATE(&session->error, session->device, Event, &info, event);
+}
+
+static VkCommandBuffer commands_of(const fgi_vk_session *session, uint32_t batch)
+{
+    return session->run.mode == FGI_VK_RECORD
+               ? session->run.commands
+               : session->batches.items[batch].commands.commandBuffer;
+}
+
+static fg_result reset_queries(fgi_vk_session *session, uint32_t count)
+{
+    const fgi_vk_device *device = session->device;
+    fgi_vk_frame *frame = session->frame;
+    if (count > frame->query_capacity) {
+        FGI_VK_DESTROY(device, QueryPool, frame->queries);
+        frame->query_capacity = 0;
+        VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                      .queryCount = count + count / 2};
+        if (FGI_VK_CREATE(&session->error, device, QueryPool, &info, &frame->queries))
+            return session->error.code;
+        frame->query_capacity = info.queryCount;
+    }
+    device->vk.CmdResetQueryPool(commands_of(session, 0), frame->queries, 0, count);
+    return FG_OK;
+}
+
+/* What the caller left out, or NULL. */
+static const char *missing_from(const fgi_vk_session *session, const fgi_vk_run *run)
+{
+    if (run->mode == FGI_VK_RECORD && !run->commands)
+        return "fg_vk_record needs a command buffer";
+    if (run->mode == FGI_VK_BATCHES && !run->batches)
+        return "fg_vk_record_batches needs a place for the batches";
+    if (run->mode == FGI_VK_SUBMIT && !session->device->desc.queues[FG_GRAPHICS_QUEUE].queue)
+        return "the device was adopted with no graphics queue; give it one, or use fg_vk_record";
+    if ((run->sync.wait_count && !run->sync.waits) ||
+        (run->sync.signal_count && !run->sync.signals))
+        return "fg_vk_sync has a count without its array";
+    return NULL;
+}
+
+static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
+                             uint32_t timestamps)
+{
+    fgi_vk_session *session = context->session;
+    session->run = target ? *(const fgi_vk_run *)target : (fgi_vk_run){.mode = FGI_VK_SUBMIT};
+    const char *missing = missing_from(session, &session->run);
+    if (missing)
+        return fgi_vk_fail(&session->error, FG_ERROR_ARGUMENT, "%s", missing);
+    if (throttle(session, number) || take_frame(session) ||
+        (session->run.mode == FGI_VK_RECORD ? reset_event(session)
+                                            : begin_batches(session, context->plan)) ||
+        (timestamps && reset_queries(session, timestamps)))
+        return session->error.code;
+    session->batches_entered = 0;
+    session->wrote_buffers = false;
+    context->commands = commands_of(session, 0);
+    return FG_OK;
+}
+
+static void enter_batch(fg_context *context, uint32_t batch)
+{
+    fgi_vk_session *session = context->session;
+    context->commands = commands_of(session, batch);
+    if (session->run.mode != FGI_VK_RECORD || batch < session->batches_entered)
+        return;
+    session->batches_entered = batch + 1;
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
+        if (context->plan->batches[batch].waits[queue] != FG_NONE) {
+            fgi_vk_publish(session->device, context->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                           VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT);
+            return;
+        }
+    }
+}
+
+static fg_result end_frame(fg_context *context, bool keep)
+{
+    fgi_vk_session *session = context->session;
+    const fgi_vk_device *device = session->device;
+    if (!keep)
+        return FG_OK;
+    VkCommandBuffer last = commands_of(session, context->plan->batch_count - 1);
+    if (session->wrote_buffers)
+        fgi_vk_publish(device, last, VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
+    if (session->run.mode == FGI_VK_RECORD)
+        device->vk.CmdSetEvent(last, session->frame->end, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    else if (fgi_vk_submit_frame(session, context->plan))
+        return session->error.code;
+    session->frame->number = ++session->recorded;
+    return FG_OK;
+}
+
+/* ---- Timestamps ---- */
+
+static void timestamp(fg_context *context, uint32_t index)
+{
+    const fgi_vk_session *session = context->session;
+    const fgi_vk_device *device = session->device;
+    if (device->families[fgi_vk_real_queue(session, context->queue)].timestampValidBits)
+        device->vk.CmdWriteTimestamp2(context->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                      session->frame->queries, index);
+}
+
+/* Counters wrap, and are too large for a double, so each is taken relative to the frame's first. */
+static void to_nanoseconds(const fgi_vk_device *device, uint64_t *times, uint32_t count)
+{
+    const double origin = 1e13; /* hours: another queue may have started before the first */
+    uint32_t bits = 48;
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+        if (device->families[queue].timestampValidBits)
+            bits = FGI_MIN(bits, device->families[queue].timestampValidBits);
+    uint64_t half = (uint64_t)1 << (bits - 1), first = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!times[i])
+            continue;
+        first = first ? first : times[i];
+        double ticks = (double)((times[i] - first + half) % (2 * half)) - (double)half;
+        double time = origin + ticks * device->properties.limits.timestampPeriod;
+        times[i] = time > 0 ? (uint64_t)time : 0;
+    }
+}
+
+static void read_timestamps(void *self, uint64_t number, uint64_t *times, uint32_t count)
+{
+    const fgi_vk_session *session = self;
+    const fgi_vk_device *device = session->device;
+    memset(times, 0, count * sizeof *times); /* Vulkan leaves alone those that were not written */
+    for (uint32_t i = 0; i < session->frames.count; i++)
+        if (session->frames.items[i].number == number)
+            device->vk.GetQueryPoolResults(device->desc.device, session->frames.items[i].queries, 0,
+                                           count, count * sizeof *times, times, sizeof *times,
+                                           VK_QUERY_RESULT_64_BIT);
+    to_nanoseconds(device, times, count);
+}
+
+/* ---- Recording on several threads ---- */
+
+static fg_result reserve_forks(void *self, uint32_t threads, const uint32_t forks[FG_QUEUE_COUNT])
+{
+    (void)threads;
+    fgi_vk_session *session = self;
+    uint32_t counts[FG_QUEUE_COUNT] = {0};
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+        counts[fgi_vk_real_queue(session, queue)] += forks[queue];
+    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
+        atomic_store(&session->forks_taken[queue], 0);
+        if (reserve_recorders(session, &session->frame->forks[queue], counts[queue], queue,
+                              VK_COMMAND_BUFFER_LEVEL_SECONDARY))
+            return session->error.code;
+    }
+    return FG_OK;
+}
+
+static void begin_fork(fg_context *context)
+{
+    fgi_vk_session *session = context->session;
+    fg_queue queue = fgi_vk_real_queue(session, context->queue);
+    const fgi_vk_recorder *recorder =
+        &session->frame->forks[queue].items[atomic_fetch_add(&session->forks_taken[queue], 1)];
+    VkFormat colors[FG_MAX_COLORS];
+    VkCommandBufferInheritanceRenderingInfo rendering;
+    VkCommandBufferInheritanceInfo inheritance = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    if (context->rendering.width) {
+        rendering = fgi_vk_inheritance(context, colors);
+        inheritance.pNext = &rendering;
+    }
+    fg_error error;
+    context->commands = recorder->commands;
+    if (restart(session->device, recorder, &inheritance, &error)) {
+        context->commands = NULL;
+        fg_fail_with(context, error.code, error.message);
+    }
+}
+
+static void end_fork(fg_context *context)
+{
+    fg_error error;
+    if (fgi_vk_check(&error, fgi_vk_context_device(context)->vk.EndCommandBuffer(context->commands),
+                     "vkEndCommandBuffer"))
+        fg_fail_with(context, error.code, error.message);
+}
+
+static void join(fg_context *context, void *const *forks, uint32_t count)
+{
+    fgi_vk_context_device(context)->vk.CmdExecuteCommands(context->commands, count,
+                                                          (const VkCommandBuffer *)forks);
+}
+
+void fgi_vk_set_frame_functions(fg_backend *backend)
+{
+    backend->open = open_session;
+    backend->close = close_session;
+    backend->explain = explain;
+    backend->begin_frame = begin_frame;
+    backend->enter_batch = enter_batch;
+    backend->end_frame = end_frame;
+    backend->finished = finished;
+    backend->timestamp = timestamp;
+    backend->read_timestamps = read_timestamps;
+    backend->reserve_forks = reserve_forks;
+    backend->fork = begin_fork;
+    backend->end_fork = end_fork;
+    backend->join = join;
+}

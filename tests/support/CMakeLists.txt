@@ -1,0 +1,7 @@
+add_library(test_gpu STATIC gpu.c)
+target_include_directories(test_gpu PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_gpu PUBLIC framegraph::core)
+if(TARGET framegraph::vulkan)
+  target_link_libraries(test_gpu PUBLIC framegraph::vulkan)
+  target_compile_definitions(test_gpu PRIVATE TESTS_HAVE_VULKAN)
+endif()
