@@ -1,0 +1,11 @@
+add_library(test_random_graph STATIC ../support/random_graph.c ../support/random_graph_rules.c
+            ../support/random_graph_scene.c)
+target_include_directories(test_random_graph PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_random_graph PUBLIC framegraph::core)
+
+if(NOT TARGET framegraph::inspect)
+  message(STATUS "Skipping the property tests: they need framegraph::inspect")
+  return()
+endif()
+
+fg_program(random-graphs SOURCES write_graphs.c LIBRARIES test_random_graph framegraph::inspect)
