@@ -245,8 +245,8 @@ typedef struct fg_step {
     uint32_t first_attachment;
     uint32_t fill;  /* a planned use to fill: with its value if its load is FG_CLEAR, else zeros */
     uint32_t batch; /* the submission that it is part of */
+    uint32_t attachment_count;      /* 0 for a pass with a factory */
     uint32_t width, height, layers; /* of its attachments */
-    uint8_t attachment_count;       /* 0 for a pass with a factory */
     uint8_t kind;                   /* fg_pass_kind; FG_PLAIN if no pass executes */
     uint8_t queue;                  /* fg_queue */
 } fg_step;

@@ -83,15 +83,23 @@ void *fgi_arena_grow(fgi_arena *arena, size_t size)
     }
     arena->current = *link;
     arena->next = (char *)arena->current->data + size;
-    arena->left = arena->current->size - size;
+    arena->end = (char *)arena->current->data + arena->current->size;
     return arena->current->data;
+}
+
+const char *fgi_arena_text(fgi_arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = fgi_arena_take(arena, size);
+    return copy ? memcpy(copy, text, size) : NULL;
 }
 
 void fgi_arena_reset(fgi_arena *arena)
 {
     fgi_block *first = arena->first;
     if (first)
-        fgi_arena_rewind(arena, (fgi_mark){(char *)first->data, first->size, first});
+        fgi_arena_rewind(arena,
+                         (fgi_mark){(char *)first->data, (char *)first->data + first->size, first});
 }
 
 void fgi_arena_free(fgi_arena *arena)

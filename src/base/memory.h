@@ -69,16 +69,14 @@ char *fgi_duplicate(const fg_allocator *allocator, const char *text);
 /* Hands out memory that never moves, and takes it all back at once. Its blocks are kept, so work
    that repeats allocates nothing. */
 typedef struct fgi_arena {
-    char *next;
-    size_t left;
+    char *next, *end;
     struct fgi_block *first, *current;
     const fg_allocator *allocator;
 } fgi_arena;
 
 /* A point to go back to: all that was taken since is then free. */
 typedef struct fgi_mark {
-    char *next;
-    size_t left;
+    char *next, *end;
     struct fgi_block *current;
 } fgi_mark;
 
@@ -90,29 +88,48 @@ void fgi_arena_free(fgi_arena *arena);
 static inline void *fgi_arena_take(fgi_arena *arena, size_t size)
 {
     size = (size + 8) & ~(size_t)7; /* never 0, so that NULL always means failure */
-    if (size > arena->left)
+    if (size > (uintptr_t)arena->end - (uintptr_t)arena->next)
         return fgi_arena_grow(arena, size);
-    arena->left -= size;
     arena->next += size;
     return arena->next - size;
 }
 
-static inline const char *fgi_arena_text(fgi_arena *arena, const char *text)
+/* A copy of the text; NULL if memory ran out. */
+const char *fgi_arena_text(fgi_arena *arena, const char *text);
+
+/* The same for a name of 3 to 31 bytes that finds room at once; else NULL. Two moves that overlap
+   cost less than a call of memcpy. */
+static FGI_INLINE const char *fgi_arena_name(fgi_arena *arena, const char *text)
 {
-    size_t size = strlen(text) + 1;
-    char *copy = fgi_arena_take(arena, size);
-    return copy ? memcpy(copy, text, size) : NULL;
+    size_t length = strlen(text);
+    char *copy = arena->next;
+    if ((uintptr_t)copy + 32 > (uintptr_t)arena->end)
+        return NULL;
+    if (length - 15 <= 16) {
+        memcpy(copy, text, 16);
+        memcpy(copy + length - 15, text + length - 15, 16);
+    } else if (length - 7 <= 8) {
+        memcpy(copy, text, 8);
+        memcpy(copy + length - 7, text + length - 7, 8);
+    } else if (length - 3 <= 4) {
+        memcpy(copy, text, 4);
+        memcpy(copy + length - 3, text + length - 3, 4);
+    } else {
+        return NULL;
+    }
+    arena->next = copy + 32;
+    return copy;
 }
 
 static inline fgi_mark fgi_arena_mark(const fgi_arena *arena)
 {
-    return (fgi_mark){arena->next, arena->left, arena->current};
+    return (fgi_mark){arena->next, arena->end, arena->current};
 }
 
 static inline void fgi_arena_rewind(fgi_arena *arena, fgi_mark mark)
 {
     arena->next = mark.next;
-    arena->left = mark.left;
+    arena->end = mark.end;
     arena->current = mark.current;
 }
 

@@ -79,7 +79,8 @@ static bool same_passes(const fg_declaration *a, const fg_declaration *b)
            same(a->links, b->links, a->link_count * sizeof *a->links);
 }
 
-static bool matches(const fgi_entry *entry, const fg_declaration *b, const fg_options *options)
+static FGI_INLINE bool matches(const fgi_entry *entry, const fg_declaration *b,
+                               const fg_options *options)
 {
     const fg_declaration *a = &entry->declaration;
     return same_counts(entry, b, options) &&
@@ -121,7 +122,8 @@ static bool keep_key(fgi_entry *entry, const fgi_job *job)
     return key->passes && key->resources && key->uses && key->links;
 }
 
-static fg_result compile(fg_graph *graph, const fg_declaration *declaration, fg_error *error)
+static FGI_NOINLINE fg_result compile(fg_graph *graph, const fg_declaration *declaration,
+                                      fg_error *error)
 {
     fgi_cache *cache = graph->cache;
     fgi_job job = {*declaration,   graph->options, &graph->device->desc,
@@ -155,9 +157,8 @@ fg_result fgi_find_plan(fg_graph *graph, fg_error *error)
     cache->builds++;
     if (graph->options.switches & FG_NO_CACHE)
         fgi_forget_plans(cache);
-    size_t latest = (size_t)(cache->current - cache->entries);
-    for (size_t i = 0; i < FGI_CACHED_PLANS; i++) {
-        fgi_entry *entry = &cache->entries[(latest + i) % FGI_CACHED_PLANS];
+    fgi_entry *entry = cache->current;
+    do {
         if (matches(entry, &declaration, &graph->options)) {
             entry->last_build = cache->builds;
             entry->reused = true;
@@ -165,6 +166,7 @@ fg_result fgi_find_plan(fg_graph *graph, fg_error *error)
             graph->stats.cache_hits++;
             return FG_OK;
         }
-    }
+        entry = entry + 1 == cache->entries + FGI_CACHED_PLANS ? cache->entries : entry + 1;
+    } while (entry != cache->current);
     return compile(graph, &declaration, error);
 }

@@ -117,7 +117,7 @@ static void attach(stepper *s, fg_step *step, const fgi_node *node)
             attachment->resolve = t.resolves[resolve_slot];
     }
     c->plan.attachment_count = (uint32_t)(attachment - s->attachments);
-    step->attachment_count = (uint8_t)(c->plan.attachment_count - step->first_attachment);
+    step->attachment_count = c->plan.attachment_count - step->first_attachment;
     const fg_planned_use *first = &c->uses[s->attachments[step->first_attachment].use];
     step->width = fgi_mip_extent(fgi_shape(c, first->resource)->width, first->range.mip);
     step->height = fgi_mip_extent(fgi_shape(c, first->resource)->height, first->range.mip);

@@ -32,36 +32,36 @@ bool fgi_grow_uses(fg_graph *graph, fgi_uses *uses, uint32_t more)
     return false;
 }
 
-static FGI_COLD bool may_add_pass(fg_graph *graph, const char *name, fg_pass_kind kind)
+static FGI_INLINE fg_pass add_pass(fg_graph *graph, const char *name, fg_pass_kind kind)
+{
+    uint32_t index = graph->passes.count++;
+    fgi_pass *pass = &graph->passes.items[index];
+    pass->extras = &fgi_no_extras;
+    pass->group = 0;
+    pass->marks = kind != FG_RENDER ? FGI_HAS_TARGET_USE : 0;
+    graph->passes.keys[index] = (fg_declared_pass){(uint8_t)kind, 0};
+    pass->name = fgi_copy_name(graph, name);
+    return (fg_pass){graph, graph->open_id + graph->passes.count - 1};
+}
+
+static FGI_COLD fg_pass add_pass_the_long_way(fg_graph *graph, const char *name, fg_pass_kind kind)
 {
     if (!fgi_may_declare(graph, "fg_add_pass"))
-        return false;
-    if ((uint32_t)kind <= FG_TRANSFER)
-        return fgi_grow_passes(graph);
-    fgi_fail(graph, FG_ERROR_ARGUMENT, "pass \"%s\" has a kind that is not one of fg_pass_kind",
-             name ? name : "");
-    return false;
+        return (fg_pass){graph, 0};
+    if ((uint32_t)kind > FG_TRANSFER)
+        fgi_fail(graph, FG_ERROR_ARGUMENT, "pass \"%s\" has a kind that is not one of fg_pass_kind",
+                 name ? name : "");
+    else if (fgi_grow_passes(graph))
+        return add_pass(graph, name, kind);
+    return (fg_pass){graph, 0};
 }
 
 fg_pass fg_add_pass(fg_graph *graph, const char *name, fg_pass_kind kind)
 {
-    if ((!graph || graph->open_id == FGI_NO_FRAME || (uint32_t)kind > FG_TRANSFER ||
-         graph->passes.count == graph->passes.capacity) &&
-        !may_add_pass(graph, name, kind))
-        return (fg_pass){graph, 0};
-    const char *copy = fgi_arena_text(&graph->arena, name ? name : "");
-    if (!copy) {
-        fgi_out_of_memory(graph);
-        return (fg_pass){graph, 0};
-    }
-    uint32_t index = graph->passes.count++;
-    fgi_pass *pass = &graph->passes.items[index];
-    pass->name = copy;
-    pass->extras = &fgi_no_extras;
-    pass->group = 0;
-    pass->marks = kind == FG_RENDER ? 0 : FGI_HAS_TARGET_USE;
-    graph->passes.keys[index] = (fg_declared_pass){(uint8_t)kind, 0};
-    return (fg_pass){graph, graph->open_id | index};
+    if (!graph || graph->phase != FGI_DECLARING || (uint32_t)kind > FG_TRANSFER ||
+        graph->passes.count == graph->passes.capacity)
+        return add_pass_the_long_way(graph, name, kind);
+    return add_pass(graph, name, kind);
 }
 
 static FGI_INLINE bool is_open(fg_pass pass)
@@ -127,19 +127,14 @@ static FGI_INLINE bool is_declarable(fg_usage usage)
 /* Whether its numbers survive narrowing. The compiler checks them against the resource. */
 static FGI_INLINE bool is_narrow(const fg_use *use)
 {
-    return (use->mip | use->mips | (use->layer | use->layers) >> 8 | use->aspects << 5 |
-            use->stages << 5 | (uint32_t)use->view) <= UINT8_MAX &&
-           (use->aspects | use->stages) <= 7 && (uint32_t)use->load <= FG_READ_ONLY;
+    return !((use->mip | use->mips | (uint32_t)use->view) >> 8 | (use->layer | use->layers) >> 16 |
+             (use->aspects | use->stages) >> 3);
 }
 
-static FGI_INLINE void store_use(const fg_graph *graph, fgi_uses *uses, uint32_t pass,
+static FGI_INLINE void store_use(fgi_uses *uses, uint32_t pass, uint32_t resource,
                                  const fg_use *use, fg_load load, uint8_t slot)
 {
-    uint32_t index = uses->count++;
-    uint32_t resource = FGI_INDEX(use->resource.id);
-    if (fgi_clears(load))
-        uses->clears[index] = fgi_final_clear(&graph->resources.keys[resource].shape, use->clear);
-    uses->items[index] = (fg_declared_use){
+    uses->items[uses->count++] = (fg_declared_use){
         .pass = pass,
         .resource = resource,
         .range = {(uint16_t)use->layer, (uint16_t)use->layers, (uint8_t)use->mip,
@@ -151,6 +146,14 @@ static FGI_INLINE void store_use(const fg_graph *graph, fgi_uses *uses, uint32_t
     };
 }
 
+/* For the use that was stored last. */
+static FGI_NOINLINE void store_clear(const fg_graph *graph, fgi_uses *uses, const fg_use *use)
+{
+    fg_clear_value *value = &uses->clears[uses->count - 1];
+    *value = use->clear;
+    fgi_fill_in_depth(&graph->resources.keys[FGI_INDEX(use->resource.id)].shape, value);
+}
+
 void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot)
 {
     fg_graph *graph = builder->graph;
@@ -158,7 +161,8 @@ void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot)
         fgi_fail_stale_resource(graph, builder->pass->name, use->resource);
         return;
     }
-    if (!is_narrow(use) || (slot == FG_NO_SLOT && !is_declarable(use->usage))) {
+    if (!is_narrow(use) || (uint32_t)use->load > FG_READ_ONLY ||
+        (slot == FG_NO_SLOT && !is_declarable(use->usage))) {
         fgi_fail(
             graph, FG_ERROR_ARGUMENT,
             "pass \"%s\" uses \"%s\" with a usage, load, mip, layer, aspect, stage or view that "
@@ -168,7 +172,9 @@ void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot)
     }
     if (builder->uses->count == builder->uses->capacity && !fgi_grow_uses(graph, builder->uses, 1))
         return;
-    store_use(graph, builder->uses, builder->index, use, use->load, slot);
+    store_use(builder->uses, builder->index, FGI_INDEX(use->resource.id), use, use->load, slot);
+    if (fgi_clears(use->load))
+        store_clear(graph, builder->uses, use);
     if (slot == FG_NO_SLOT && fgi_is_target(use->usage))
         builder->pass->marks |= FGI_HAS_TARGET_USE;
     if (use->load == FG_CLEAR_VIEWPORT)
@@ -195,13 +201,18 @@ static FGI_NOINLINE void declare_the_long_way(fg_pass pass, const fg_use *use, f
 static FGI_INLINE bool declare_the_short_way(fg_pass pass, const fg_use *use, fg_load load)
 {
     fg_graph *graph = pass.graph;
-    if (!is_open(pass) || !fgi_is_live(graph, use->resource) || !is_declarable(use->usage) ||
-        graph->uses.count == graph->uses.capacity)
+    if (!is_open(pass) || !is_declarable(use->usage) || graph->uses.count == graph->uses.capacity)
         return false;
-    uint32_t index = (uint32_t)(pass.id - graph->open_id);
+    uint64_t index = pass.id - graph->open_id;
+    uint64_t resource = use->resource.id - graph->open_id;
+    if (resource >= graph->resources.count) { /* it is not one of this frame's own */
+        if (!fgi_is_live(graph, use->resource))
+            return false;
+        resource = FGI_INDEX(use->resource.id);
+    }
     if (use->usage == FG_COLOR || use->usage == FG_DEPTH)
         graph->passes.items[index].marks |= FGI_HAS_TARGET_USE;
-    store_use(graph, &graph->uses, index, use, load, FG_NO_SLOT);
+    store_use(&graph->uses, (uint32_t)index, (uint32_t)resource, use, load, FG_NO_SLOT);
     return true;
 }
 
@@ -223,17 +234,34 @@ void fg_writes(fg_pass pass, fg_resource resource, fg_usage usage)
         declare_whole(pass, resource, usage, FG_KEEP);
 }
 
+static FGI_NOINLINE void declare_part(fg_pass pass, const fg_use *use, fg_load load)
+{
+    if (!is_narrow(use) || !declare_the_short_way(pass, use, load))
+        declare_the_long_way(pass, use, load);
+    else if (load == FG_CLEAR)
+        store_clear(pass.graph, &pass.graph->uses, use);
+}
+
 void fg_reads_with(fg_pass pass, const fg_use *use)
 {
-    if (!use || !is_narrow(use) || !declare_the_short_way(pass, use, FG_READ_ONLY))
+    if (use)
+        declare_part(pass, use, FG_READ_ONLY);
+    else
         declare_the_long_way(pass, use, FG_READ_ONLY);
 }
 
 void fg_writes_with(fg_pass pass, const fg_use *use)
 {
-    if (!use || !is_narrow(use) || use->load >= FG_CLEAR_VIEWPORT ||
-        !declare_the_short_way(pass, use, use->load))
+    if (!use || (uint32_t)use->load > FG_DISCARD)
         declare_the_long_way(pass, use, use ? use->load : FG_KEEP);
+    else if (use->mip | use->mips | use->layer | use->layers | use->aspects | use->stages |
+             use->view)
+        declare_part(pass, use, use->load);
+    else if (!declare_the_short_way(pass, &(fg_use){.resource = use->resource, .usage = use->usage},
+                                    use->load))
+        declare_the_long_way(pass, use, use->load);
+    else if (use->load == FG_CLEAR)
+        store_clear(pass.graph, &pass.graph->uses, use);
 }
 
 /* ---- Links ---- */

@@ -35,12 +35,11 @@ static inline bool fgi_clears(uint32_t load)
     return load == FG_CLEAR || load == FG_CLEAR_VIEWPORT;
 }
 
-/* A clear value as back ends take it, with the default depth filled in. */
-static inline fg_clear_value fgi_final_clear(const fg_shape *shape, fg_clear_value value)
+/* Back ends take a clear value as it stands. */
+static inline void fgi_fill_in_depth(const fg_shape *shape, fg_clear_value *value)
 {
-    if (fgi_aspects(shape) != FG_COLOR_ASPECT && value.depth.depth == 0 && !value.depth.reversed_z)
-        value.depth.depth = 1;
-    return value;
+    if (shape->format >= FG_DEPTH16_UNORM && value->depth.depth == 0 && !value->depth.reversed_z)
+        value->depth.depth = 1;
 }
 
 #endif

@@ -40,6 +40,7 @@ fg_camera fg_create_camera(fg_graph *graph, const fg_camera_desc *desc,
         return (fg_camera){graph, 0};
     }
     pass->owner = holder;
+    pass->has_callbacks = true;
     holder->camera->desc = desc ? *desc : (fg_camera_desc){0};
     holder->camera->birth = graph->serial;
     holder->camera->scene = (fg_pass){graph, pass->id};

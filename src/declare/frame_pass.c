@@ -38,6 +38,7 @@ fgi_frame_pass *fgi_create_frame_pass(fg_graph *graph, const fg_frame_pass_desc 
     graph->frame_passes.items[index] = pass;
     pass->id = FGI_FRAME_PASS_BIT | fgi_next_serial(graph) | index;
     pass->enabled = pass->execute_enabled = true;
+    pass->has_callbacks = desc->frame_update || desc->declare;
     pass->desc = *desc;
     pass->desc.name = name;
     fgi_recipe *recipe = &pass->recipe;
@@ -86,6 +87,7 @@ static void drop_frame(fg_graph *graph, const fgi_frame_pass *pass)
     else
         fgi_end_frame(graph);
     graph->passes.count = graph->uses.count = graph->links.count = graph->late_links.count = 0;
+    graph->tampered = true;
 }
 
 void fgi_destroy_frame_pass(fg_graph *graph, fgi_frame_pass *pass)

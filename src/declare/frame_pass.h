@@ -35,11 +35,14 @@ typedef struct fgi_camera {
 
 typedef struct fgi_frame_pass {
     uint64_t id;
-    uint64_t frame_id; /* of the last frame that held it, */
-    uint32_t index;    /* and where */
+    /* The last frame that held it, and where. `first_use` is FG_NONE if that copy cannot serve
+     * again. */
+    uint64_t frame_id;
+    uint32_t index, first_use, use_count, group;
     bool enabled, execute_enabled;
-    bool adding;  /* it is on the path from the root that is being added */
-    bool drafted; /* its frame_update declared something, so `draft` counts for this frame */
+    bool has_callbacks; /* that run when it is added */
+    bool adding;        /* it is on the path from the root that is being added */
+    bool drafted;       /* its frame_update declared something, so `draft` counts for this frame */
     fgi_pass_list lists[FG_REPLACING_PASSES + 1];
     fg_frame_pass_desc desc;
     struct fgi_frame_pass *owner; /* the camera whose own pass it is */

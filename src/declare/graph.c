@@ -29,6 +29,14 @@ void fgi_out_of_memory(fg_graph *graph)
     fgi_fail(graph, FG_ERROR_HOST_MEMORY, "out of host memory");
 }
 
+const char *fgi_copy_any_name(fg_graph *graph, const char *name)
+{
+    const char *copy = name ? fgi_arena_text(&graph->arena, name) : "";
+    if (!copy)
+        fgi_out_of_memory(graph);
+    return copy ? copy : "";
+}
+
 void fg_report(fg_graph *graph, fg_result code, const char *message)
 {
     if (graph && code)
@@ -116,6 +124,9 @@ fg_resource fg_begin(fg_graph *graph, const fg_import_desc *backbuffer)
         graph->pending.code = FG_OK; /* the errors of a frame that was never built go with it */
     graph->phase = FGI_DECLARING;
     graph->plan = NULL;
+    graph->intact_id = graph->tampered ? FGI_NO_FRAME : graph->frame_id;
+    graph->tampered = false;
+    graph->kept_passes = 0;
     graph->open_id = graph->frame_id = fgi_next_serial(graph);
     graph->passes.count = graph->uses.count = graph->links.count = graph->late_links.count = 0;
     fgi_arena_reset(&graph->arena);
@@ -148,11 +159,13 @@ void fgi_resolve_late_links(fg_graph *graph)
 void fgi_seal(fg_graph *graph)
 {
     const fgi_pass *passes = graph->passes.items;
-    for (uint32_t i = 0, count = graph->passes.count; i < count; i++) {
-        uint32_t marks = passes[i].marks;
-        if (!(marks & FGI_HAS_EXECUTE) || !(marks & (FGI_HAS_TARGET_USE | FGI_HAS_TARGET_DESC)))
-            complete_pass(graph, i);
-    }
+    enum {
+        NEEDED = FGI_HAS_EXECUTE | FGI_HAS_TARGET_USE | FGI_HAS_TARGET_DESC
+    };
+    uint32_t count = graph->kept_passes == graph->passes.count ? 0 : graph->passes.count;
+    for (const fgi_pass *pass = passes, *end = count ? passes + count : passes; pass != end; pass++)
+        if ((pass->marks & NEEDED) <= FGI_HAS_EXECUTE)
+            complete_pass(graph, (uint32_t)(pass - passes));
     if (graph->late_links.count)
         fgi_resolve_late_links(graph);
     graph->open_id = FGI_NO_FRAME;
@@ -179,6 +192,7 @@ fg_pass_details fg_pass_at(fg_graph *graph, uint32_t index)
 {
     if (!graph || index >= graph->passes.count)
         return (fg_pass_details){0};
+    graph->tampered = true;
     const fgi_pass *pass = &graph->passes.items[index];
     const fgi_frame_pass *group = pass->group ? graph->frame_passes.items[pass->group - 1] : NULL;
     return (fg_pass_details){

@@ -35,9 +35,9 @@ typedef struct fgi_extras {
 } fgi_extras;
 
 enum fgi_pass_mark {
-    FGI_HAS_EXECUTE = 1 << 0,
-    FGI_HAS_TARGET_USE = 1 << 1, /* also set where a pass needs no target */
-    FGI_HAS_TARGET_DESC = 1 << 2,
+    FGI_HAS_TARGET_USE = 1 << 0, /* also set where a pass needs no target */
+    FGI_HAS_TARGET_DESC = 1 << 1,
+    FGI_HAS_EXECUTE = 1 << 2,
     FGI_OWNS_EXTRAS = 1 << 3,
     FGI_ELABORATE = 1 << 4 /* recording it may take more than a call of `execute` */
 };
@@ -104,6 +104,9 @@ struct fg_graph {
     FGI_ARRAY(fgi_late_link) late_links;
     fgi_arena arena; /* this frame's names and extras */
     uint64_t frame_id, serial;
+    uint64_t intact_id;   /* the last frame, if its frame passes still lie in the arrays as added */
+    uint32_t kept_passes; /* of this frame's, how many were found there */
+    bool tampered;        /* a tool took a handle to one of this frame's */
     fgi_phase phase;
     bool busy;    /* in a callback that must leave the frame alone */
     bool closing; /* being destroyed, in no order, so stale handles are no news */
@@ -146,6 +149,7 @@ void fgi_free_declaration(fg_graph *graph);
 /* Keeps the first error for the next build. */
 FGI_COLD FGI_PRINTF(3, 4) void fgi_fail(fg_graph *graph, fg_result code, const char *format, ...);
 FGI_COLD void fgi_out_of_memory(fg_graph *graph);
+const char *fgi_copy_any_name(fg_graph *graph, const char *name);
 void fgi_log(const fg_graph *graph, const fg_error *error);
 /* Each is false, with an error kept, if `call` cannot be made now. */
 bool fgi_may_change(fg_graph *graph, const char *call);
@@ -173,6 +177,13 @@ static inline bool fgi_is_live(const fg_graph *graph, fg_resource resource)
 {
     uint32_t index = FGI_INDEX(resource.id);
     return index < graph->resources.count && graph->resources.items[index].id == resource.id;
+}
+
+/* Never NULL: if memory runs out, an error is kept. */
+static FGI_INLINE const char *fgi_copy_name(fg_graph *graph, const char *name)
+{
+    const char *copy = name ? fgi_arena_name(&graph->arena, name) : NULL;
+    return copy ? copy : fgi_copy_any_name(graph, name);
 }
 
 static inline const char *fgi_pass_name(const fg_graph *graph, uint32_t pass)

@@ -57,8 +57,8 @@ static bool state_fits(fg_state state, const fg_shape *shape)
     }
 }
 
-static bool key_of_import(fg_graph *graph, const char *name, const fg_import_desc *desc,
-                          fg_declared_resource *key)
+static FGI_INLINE bool key_of_import(fg_graph *graph, const char *name, const fg_import_desc *desc,
+                                     fg_declared_resource *key)
 {
     const char *fault = desc ? fgi_shape_of(graph, &desc->resource, &key->shape) : "";
     if (!fault && (desc->first | desc->last) &&
@@ -78,47 +78,55 @@ static bool key_of_import(fg_graph *graph, const char *name, const fg_import_des
 
 /* ---- Resources of one frame ---- */
 
-static FGI_INLINE bool may_add(fg_graph *graph, const char *call)
+static FGI_INLINE bool has_room(const fg_graph *graph)
 {
-    if (graph && graph->open_id != FGI_NO_FRAME &&
-        graph->resources.count < graph->resources.capacity)
-        return true;
-    return fgi_may_declare(graph, call) && fgi_grow_resources(graph);
+    return graph && graph->phase == FGI_DECLARING &&
+           graph->resources.count < graph->resources.capacity;
 }
 
 /* Takes the slot whose key was just written. */
 static FGI_INLINE fg_resource add_slot(fg_graph *graph, const char *name)
 {
-    const char *copy = fgi_arena_text(&graph->arena, name ? name : "");
-    if (!copy) {
-        fgi_out_of_memory(graph);
-        return none;
-    }
     uint32_t index = graph->resources.count++;
     fgi_slot *slot = &graph->resources.items[index];
-    slot->id = graph->frame_id | index;
-    slot->name = copy;
+    slot->id = graph->open_id | index;
     slot->lasting = NULL;
+    slot->name = fgi_copy_name(graph, name);
     return (fg_resource){slot->id};
 }
 
-fg_resource fg_create_transient(fg_graph *graph, const char *name, const fg_resource_desc *desc)
+static FGI_INLINE fg_resource add_transient(fg_graph *graph, const char *name,
+                                            fg_declared_resource *key)
 {
-    if (!may_add(graph, "fg_create_transient"))
-        return none;
-    fg_declared_resource *key = &graph->resources.keys[graph->resources.count];
-    const char *fault = desc ? fgi_shape_of(graph, desc, &key->shape) : "";
-    if (fault)
-        return refuse(graph, name, desc, fault);
     key->origin = FG_TRANSIENT;
     key->first = key->last = key->shared = 0;
     key->twin = 0;
     return add_slot(graph, name);
 }
 
+static FGI_NOINLINE fg_resource create_any_transient(fg_graph *graph, const char *name,
+                                                     const fg_resource_desc *desc)
+{
+    if (!has_room(graph) &&
+        !(fgi_may_declare(graph, "fg_create_transient") && fgi_grow_resources(graph)))
+        return none;
+    fg_declared_resource *key = &graph->resources.keys[graph->resources.count];
+    const char *fault = desc ? fgi_shape_of(graph, desc, &key->shape) : "";
+    return fault ? refuse(graph, name, desc, fault) : add_transient(graph, name, key);
+}
+
+fg_resource fg_create_transient(fg_graph *graph, const char *name, const fg_resource_desc *desc)
+{
+    if (!has_room(graph) || !desc)
+        return create_any_transient(graph, name, desc);
+    fg_declared_resource *key = &graph->resources.keys[graph->resources.count];
+    return fgi_plain_shape_of(desc, &key->shape) ? add_transient(graph, name, key)
+                                                 : create_any_transient(graph, name, desc);
+}
+
 fg_resource fg_import(fg_graph *graph, const char *name, const fg_import_desc *desc)
 {
-    if (!may_add(graph, "fg_import") ||
+    if ((!has_room(graph) && !(fgi_may_declare(graph, "fg_import") && fgi_grow_resources(graph))) ||
         !key_of_import(graph, name, desc, &graph->resources.keys[graph->resources.count]))
         return none;
     graph->resources.items[graph->resources.count].native = desc->native;
@@ -384,8 +392,8 @@ static void destroy(fg_graph *graph, uint32_t index)
     vacate(graph, index);
     if (graph->phase == FGI_DECLARING) {
         /* A pass may have named it already, so the slot rests until the next frame. */
-        const char *name = fgi_arena_text(&graph->arena, lasting->name);
-        graph->resources.items[index] = (fgi_slot){.id = FGI_NO_FRAME, .name = name ? name : ""};
+        graph->resources.items[index] =
+            (fgi_slot){.id = FGI_NO_FRAME, .name = fgi_copy_any_name(graph, lasting->name)};
     } else {
         if (graph->plan && index < graph->built_resource_count &&
             graph->plan->resources[index].first_step != FG_NONE)

@@ -12,23 +12,27 @@ static inline bool fgi_is_relative(const fg_resource_desc *desc)
     return desc->format && !desc->width && !desc->height;
 }
 
+/* False unless it is a plain buffer, or a plain 2D texture of a stated size. */
+static FGI_INLINE bool fgi_plain_shape_of(const fg_resource_desc *desc, fg_shape *shape)
+{
+    if ((desc->depth | desc->layers | desc->mips | desc->samples) > 1)
+        return false;
+    if (desc->size) {
+        *shape = (fg_shape){desc->size, 1, 1, 1, 1, FG_BUFFER, FG_NO_FORMAT, 1, 1};
+        return !(desc->format | desc->width | desc->height) && (uint32_t)desc->type <= FG_BUFFER &&
+               desc->size <= UINT64_C(1) << FG_MAX_BUFFER_LOG2;
+    }
+    *shape = (fg_shape){0, desc->width, desc->height, 1, 1, FG_TEXTURE_2D, FG_NO_FORMAT, 1, 1};
+    shape->format = (uint8_t)desc->format;
+    return (!desc->type || desc->type == FG_TEXTURE_2D) &&
+           (uint32_t)desc->format - 1 < FG_FORMAT_COUNT - 1 &&
+           ((desc->width - 1) | (desc->height - 1)) < FG_MAX_EXTENT;
+}
+
 static FGI_INLINE const char *fgi_shape_of(const fg_graph *graph, const fg_resource_desc *desc,
                                            fg_shape *shape)
 {
-    bool simple = (desc->depth | desc->layers | desc->mips | desc->samples) <= 1;
-    if (simple && !desc->size && (!desc->type || desc->type == FG_TEXTURE_2D) &&
-        (uint32_t)desc->format - 1 < FG_FORMAT_COUNT - 1 &&
-        ((desc->width - 1) | (desc->height - 1)) < FG_MAX_EXTENT) {
-        *shape = (fg_shape){
-            0, desc->width, desc->height, 1, 1, FG_TEXTURE_2D, (uint8_t)desc->format, 1, 1};
-        return NULL;
-    }
-    if (simple && !(desc->format | desc->width | desc->height) &&
-        (uint32_t)desc->type <= FG_BUFFER && (desc->size - 1) >> FG_MAX_BUFFER_LOG2 == 0) {
-        *shape = (fg_shape){desc->size, 1, 1, 1, 1, FG_BUFFER, FG_NO_FORMAT, 1, 1};
-        return NULL;
-    }
-    return fgi_shape_of_any(graph, desc, shape);
+    return fgi_plain_shape_of(desc, shape) ? NULL : fgi_shape_of_any(graph, desc, shape);
 }
 
 #endif

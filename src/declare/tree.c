@@ -57,11 +57,13 @@ static FGI_NOINLINE void copy_into_frame(fg_graph *graph, fgi_frame_pass *pass, 
     added->group = group;
     if (!pass->execute_enabled || (!added->execute && key->kind == FG_PLAIN && !use_count)) {
         key->flags |= FG_PASS_IDLE;
-        added->marks |= FGI_HAS_TARGET_USE | FGI_ELABORATE;
+        added->marks |= FGI_HAS_TARGET_USE;
+        added->execute = NULL;
     }
     if (!added->execute)
         added->execute = do_nothing;
-    for (uint32_t i = 0, to = graph->uses.count; i < use_count; i++, to++) {
+    uint32_t first_use = graph->uses.count;
+    for (uint32_t i = 0, to = first_use; i < use_count; i++, to++) {
         graph->uses.items[to] = recipe->uses.items[i];
         graph->uses.items[to].pass = index;
         graph->uses.clears[to] = recipe->uses.clears[i];
@@ -71,11 +73,32 @@ static FGI_NOINLINE void copy_into_frame(fg_graph *graph, fgi_frame_pass *pass, 
         added->extras = &recipe->extras;
         fgi_own_extras(&(fgi_builder){.graph = graph, .pass = added});
     }
-    if (recipe->links.count)
-        add_links(graph, recipe, (fg_pass){graph, graph->frame_id | index});
+    fg_pass handle = {graph, graph->frame_id | index};
+    if (!(added->marks & (FGI_HAS_TARGET_USE | FGI_HAS_TARGET_DESC)))
+        fg_writes(handle, fg_backbuffer(graph), FG_COLOR);
+    add_links(graph, recipe, handle);
     pass->recipe.in_use = true;
     pass->frame_id = graph->frame_id;
     pass->index = index;
+    pass->first_use =
+        pass->drafted || recipe->links.count || graph->pending.code ? FG_NONE : first_use;
+    pass->use_count = graph->uses.count - first_use;
+    pass->group = group;
+}
+
+/* A frame overwrites the last one's arrays from the start, so a pass that lands where it did then,
+   and has not changed, is there already. */
+static FGI_INLINE bool keep_in_frame(fg_graph *graph, fgi_frame_pass *pass, uint32_t group)
+{
+    if (pass->frame_id != graph->intact_id || pass->index != graph->passes.count ||
+        pass->first_use != graph->uses.count || pass->group != group ||
+        pass->recipe.checked != graph->destructions + 1)
+        return false;
+    pass->frame_id = graph->frame_id;
+    graph->passes.count++;
+    graph->kept_passes++;
+    graph->uses.count += pass->use_count;
+    return true;
 }
 
 /* What a pass declares in these calls goes into its draft. */
@@ -126,7 +149,8 @@ static FGI_INLINE void add(fg_graph *graph, fgi_frame_pass *pass, uint32_t group
         fgi_add_list(graph, pass, FG_BEFORE_PASSES);
     if (pass->desc.declare)
         call_for_frame(graph, pass, pass->desc.declare);
-    copy_into_frame(graph, pass, group);
+    if (pass->drafted || !keep_in_frame(graph, pass, group))
+        copy_into_frame(graph, pass, group);
     pass->drafted = false;
     if (pass->lists[FG_AFTER_PASSES].count && !alone)
         fgi_add_list(graph, pass, FG_AFTER_PASSES);
@@ -134,24 +158,35 @@ static FGI_INLINE void add(fg_graph *graph, fgi_frame_pass *pass, uint32_t group
     pass->adding = false;
 }
 
-void fgi_add_tree(fg_graph *graph, fgi_frame_pass *pass, uint32_t group)
+FGI_NOINLINE void fgi_add_tree(fg_graph *graph, fgi_frame_pass *pass, uint32_t group)
 {
     add(graph, pass, group, false);
+}
+
+static FGI_INLINE bool is_leaf(const fgi_frame_pass *pass)
+{
+    return !(pass->has_callbacks | pass->adding | pass->lists[FG_BEFORE_PASSES].count |
+             pass->lists[FG_AFTER_PASSES].count);
 }
 
 void fgi_add_list(fg_graph *graph, fgi_frame_pass *parent, fg_list list)
 {
     fgi_pass_list *passes = &parent->lists[list];
     uint32_t group = FGI_INDEX(parent->id) + 1;
-    while (passes->cursor < passes->count && !graph->pending.code) {
-        fgi_frame_pass *pass = fgi_find_frame_pass(graph, passes->items[passes->cursor++]);
-        if (pass)
-            fgi_add_tree(graph, pass, group);
-        else
+    for (uint32_t next = 0; next < passes->count;) {
+        fgi_frame_pass *pass = fgi_find_frame_pass(graph, passes->items[next++]);
+        if (!pass)
             fgi_fail(graph, FG_ERROR_STALE_HANDLE,
                      "\"%s\" lists a frame pass that was destroyed; take a pass out of its lists "
                      "with fg_remove or fg_camera_remove before you destroy it",
                      parent->desc.name);
+        else if (!pass->enabled || (is_leaf(pass) && keep_in_frame(graph, pass, group)))
+            continue;
+        if (!pass || graph->pending.code)
+            break;
+        passes->cursor = next;
+        fgi_add_tree(graph, pass, group);
+        next = passes->cursor;
     }
     passes->cursor = 0;
 }

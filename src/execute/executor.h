@@ -91,7 +91,9 @@ typedef struct fgi_context {
     fg_graph *graph;
     const fg_backend *backend;
     const fgi_pass *passes;
+    const uint32_t *order;
     const uint64_t *views;
+    fg_rect whole;            /* the viewport of a pass that sets none */
     fg_error *error;          /* the graph's pending one, or a worker thread's own */
     const fgi_choice *chosen; /* by the pass's factory */
     uint32_t pass, chunk;
@@ -132,7 +134,7 @@ static inline fgi_context *fgi_context_of(const fg_context *context)
 FGI_COLD void fgi_fail_device(fg_graph *graph, fg_result code, const char *doing, const char *name);
 
 /* realize.c */
-fgi_realized *fgi_realize(fg_graph *graph);
+bool fgi_realize(fg_graph *graph, fgi_realized *realized); /* for a plan that has no objects yet */
 void fgi_release_idle_plans(fg_graph *graph);
 void fgi_release_plans(fg_graph *graph);
 fg_range fgi_view_range(const fg_shape *shape, const fg_planned_use *use);

@@ -26,7 +26,8 @@ static uint32_t choose(fgi_context *context, fgi_choice *choice, const fg_target
     choice->uses[index] = *binding.use;
     choice->uses[index].declared = index;
     choice->views[index] = binding.view;
-    choice->clears[index] = fgi_final_clear(binding.shape, target->clear);
+    choice->clears[index] = target->clear;
+    fgi_fill_in_depth(binding.shape, &choice->clears[index]);
     return index;
 }
 

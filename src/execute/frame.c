@@ -41,7 +41,8 @@ static FGI_COLD fg_result refuse_busy(fg_graph *graph, const char *call)
                   "was called inside a callback; call it outside");
 }
 
-static void observe(fg_graph *graph, fg_result (*callback)(fg_graph *, fg_error *, void *))
+static FGI_NOINLINE void observe(fg_graph *graph,
+                                 fg_result (*callback)(fg_graph *, fg_error *, void *))
 {
     if (!callback || graph->pending.code)
         return;
@@ -53,10 +54,8 @@ static void observe(fg_graph *graph, fg_result (*callback)(fg_graph *, fg_error 
     fg_report(graph, result, error.message);
 }
 
-fg_result fg_build(fg_graph *graph)
+static FGI_INLINE fg_result build(fg_graph *graph)
 {
-    if (!is_free(graph))
-        return refuse_busy(graph, "fg_build");
     if (graph->phase == FGI_NO_FRAME_OPEN)
         fgi_fail(graph, FG_ERROR_CALL_ORDER,
                  "there is no frame to build or run: none was begun, or it ended with an error, or "
@@ -69,12 +68,11 @@ fg_result fg_build(fg_graph *graph)
     }
     if (!graph->pending.code)
         fgi_seal(graph);
+    graph->phase = FGI_BUILT;
     if (!graph->pending.code && fgi_find_plan(graph, &graph->pending))
         fgi_log(graph, &graph->pending);
-    if (!graph->pending.code) {
-        graph->phase = FGI_BUILT;
+    if (!graph->pending.code)
         graph->plan = &graph->cache->current->plan;
-    }
     if (graph->observer.built) {
         graph->busy = true;
         observe(graph, graph->observer.built);
@@ -84,6 +82,11 @@ fg_result fg_build(fg_graph *graph)
         return FG_OK;
     fgi_end_frame(graph);
     return take_error(graph);
+}
+
+fg_result fg_build(fg_graph *graph)
+{
+    return is_free(graph) ? build(graph) : refuse_busy(graph, "fg_build");
 }
 
 const fg_plan *fg_get_plan(const fg_graph *graph)
@@ -198,9 +201,10 @@ static FGI_INLINE void record(fg_graph *graph, const fgi_realized *realized, voi
 static FGI_INLINE void run(fg_graph *graph, void *target)
 {
     fgi_executor *executor = graph->executor;
-    fgi_realized *realized = fgi_realize(graph);
-    if (!realized)
+    fgi_realized *realized = &executor->realized[graph->cache->current - graph->cache->entries];
+    if (realized->serial != graph->cache->current->serial && !fgi_realize(graph, realized))
         return;
+    realized->last_frame = graph->stats.frames;
     graph->busy = true;
     if (fgi_bind_outsiders(graph, realized) && (!graph->options.timing || fgi_start_timing(graph)))
         record(graph, realized, target);
@@ -226,7 +230,7 @@ static FGI_INLINE void run(fg_graph *graph, void *target)
 
 static fg_result build_and_run(fg_graph *graph, void *target)
 {
-    fg_result result = fg_build(graph);
+    fg_result result = graph->phase == FGI_BUILT && !graph->pending.code ? FG_OK : build(graph);
     if (result)
         return result;
     collect(graph, false);

@@ -179,13 +179,9 @@ static bool make(fg_graph *graph, fgi_realized *realized)
     return !graph->device->desc.backend.create_view || make_objects(graph, realized, heaps);
 }
 
-fgi_realized *fgi_realize(fg_graph *graph)
+bool fgi_realize(fg_graph *graph, fgi_realized *realized)
 {
-    fgi_cache *cache = graph->cache;
-    fgi_realized *realized = &graph->executor->realized[cache->current - cache->entries];
-    realized->last_frame = graph->stats.frames;
-    if (realized->serial == cache->current->serial)
-        return realized;
+
     /* The plan that had this place gives up its objects only once the new one has had its pick. */
     fgi_realized *spare = &graph->executor->realized[FGI_CACHED_PLANS];
     fgi_realized old = *realized;
@@ -195,9 +191,9 @@ fgi_realized *fgi_realize(fg_graph *graph)
     release(graph, spare);
     if (!made)
         release(graph, realized);
-    realized->serial = made ? cache->current->serial : 0;
+    realized->serial = made ? graph->cache->current->serial : 0;
     realized->last_frame = graph->stats.frames;
-    return made ? realized : NULL;
+    return made;
 }
 
 static uint64_t size_needed(fg_graph *graph, const fgi_shared_heap *heap)

@@ -167,8 +167,10 @@ static FGI_NOINLINE void run_passes(fgi_context *context, const fg_step *step, u
         end_rendering(context);
         open = false;
     }
-    if (!open)
+    if (!open) {
+        fgi_set_rendering(context, step);
         context->base.rendering.width = 0;
+    }
     for (; position < end && !context->error->code; position++) {
         context->pass = order[position];
         run_pass(context, step, position, position == last, &open);
@@ -177,45 +179,47 @@ static FGI_NOINLINE void run_passes(fgi_context *context, const fg_step *step, u
         end_rendering(context);
 }
 
-static FGI_INLINE bool is_simple(const fgi_context *context, uint32_t pass)
-{
-    return !(context->passes[pass].marks & FGI_ELABORATE);
-}
-
-/* Most passes have only `execute`, and this is all that they need. */
+/* Most passes have only `execute`, and these two are all that they need. From a pass that has more,
+   the rest of its step goes the long way. */
 static FGI_INLINE void run_simple_passes(fgi_context *context, const fg_step *step)
 {
-    const uint32_t *first = context->base.plan->order + step->first_pass;
-    const uint32_t *end = first + step->pass_count;
-    const uint32_t *next = first;
-    if (step->kind != FG_RENDER) {
-        for (; next < end && is_simple(context, *next) && !context->error->code; next++) {
-            context->pass = *next;
-            context->passes[*next].execute(&context->base, context->passes[*next].user);
+    uint32_t position = step->first_pass;
+    do {
+        const fgi_pass *pass = &context->passes[context->pass = context->order[position]];
+        if (pass->marks & FGI_ELABORATE) {
+            run_passes(context, step, position, false);
+            return;
         }
-        if (next < end) {
-            fgi_set_rendering(context, step);
-            run_passes(context, step, step->first_pass + (uint32_t)(next - first), false);
-        }
+        pass->execute(&context->base, pass->user);
+    } while (++position != step->first_pass + step->pass_count && !context->error->code);
+}
+
+static FGI_INLINE void render_simple_passes(fgi_context *context, const fg_backend *backend,
+                                            const fg_step *step)
+{
+    uint32_t position = step->first_pass;
+    const fgi_pass *pass = &context->passes[context->pass = context->order[position]];
+    if (pass->marks & FGI_ELABORATE) {
+        run_passes(context, step, position, false);
         return;
     }
     fgi_set_rendering(context, step);
-    if (!is_simple(context, *first)) {
-        run_passes(context, step, step->first_pass, false);
-        return;
+    context->whole.width = step->width;
+    context->whole.height = step->height;
+    backend->begin_rendering(&context->base);
+    for (;;) {
+        backend->set_viewport(&context->base, &context->whole, &context->whole);
+        pass->execute(&context->base, pass->user);
+        if (++position == step->first_pass + step->pass_count || context->error->code)
+            break;
+        pass = &context->passes[context->pass = context->order[position]];
+        if (pass->marks & FGI_ELABORATE) {
+            run_passes(context, step, position, true);
+            return;
+        }
     }
-    fg_rect whole = {0, 0, step->width, step->height};
-    context->pass = *first;
-    context->backend->begin_rendering(&context->base);
-    do {
-        context->pass = *next;
-        context->backend->set_viewport(&context->base, &whole, &whole);
-        context->passes[*next].execute(&context->base, context->passes[*next].user);
-    } while (++next < end && is_simple(context, *next) && !context->error->code);
-    if (next < end)
-        run_passes(context, step, step->first_pass + (uint32_t)(next - first), true);
-    else
-        end_rendering(context);
+    backend->end_rendering(&context->base);
+    context->base.rendering.width = 0;
 }
 
 static FGI_NOINLINE void fill(fgi_context *context, const fg_planned_use *use)
@@ -225,18 +229,16 @@ static FGI_NOINLINE void fill(fgi_context *context, const fg_planned_use *use)
                                    : (fg_clear_value){0});
 }
 
-static FGI_INLINE void open_step(fgi_context *context, const fg_step *step)
+static FGI_INLINE void issue_barriers(fgi_context *context, const fg_backend *backend,
+                                      const fg_step *step)
 {
-    const fg_plan *plan = context->base.plan;
     if (step->barrier_count)
-        context->backend->barriers(&context->base, plan->barriers + step->first_barrier,
-                                   step->barrier_count);
-    if (step->fill != FG_NONE)
-        fill(context, &plan->uses[step->fill]);
+        backend->barriers(&context->base, context->base.plan->barriers + step->first_barrier,
+                          step->barrier_count);
 }
 
 /* For frames with several queues, or that are labelled, timed, poisoned or forked. */
-static void record_with_care(fgi_context *context)
+static FGI_NOINLINE void record_with_care(fgi_context *context)
 {
     const fg_plan *plan = context->base.plan;
     bool poison = context->graph->cache->current->options.poison;
@@ -248,10 +250,11 @@ static void record_with_care(fgi_context *context)
             context->base.queue = step->queue;
             context->backend->enter_batch(&context->base, batch);
         }
-        open_step(context, step);
+        issue_barriers(context, context->backend, step);
+        if (step->fill != FG_NONE)
+            fill(context, &plan->uses[step->fill]);
         if (poison)
             fgi_poison_before(context, step);
-        fgi_set_rendering(context, step);
         if (step->pass_count)
             run_passes(context, step, step->first_pass, false);
         if (poison && !context->error->code)
@@ -268,9 +271,16 @@ void fgi_record(fgi_context *context)
         record_with_care(context);
         return;
     }
-    for (const fg_step *step = plan->steps, *end = step + plan->step_count;
-         step < end && !context->error->code; step++) {
-        open_step(context, step);
-        run_simple_passes(context, step);
+    const fg_backend *backend = context->backend;
+    const fg_step *end = plan->steps + plan->step_count;
+    context->order = plan->order;
+    for (const fg_step *step = plan->steps; step != end && !graph->pending.code; step++) {
+        issue_barriers(context, backend, step);
+        if (step->kind == FG_RENDER)
+            render_simple_passes(context, backend, step);
+        else if (step->pass_count)
+            run_simple_passes(context, step);
+        else if (step->fill != FG_NONE)
+            fill(context, &context->base.plan->uses[step->fill]);
     }
 }

@@ -252,8 +252,10 @@ void fg_clear(fg_context *context, const fg_region *target, const fg_clear_value
         return;
     }
     fg_transfer clear = {FG_TRANSFER_CLEAR, .size = is_texture(&to) ? 0 : to.bytes};
-    if (value)
-        clear.value = fgi_final_clear(to.site.shape, *value);
+    if (value) {
+        clear.value = *value;
+        fgi_fill_in_depth(to.site.shape, &clear.value);
+    }
     run(own, clear, &to, &(side){.resource = FG_NONE});
 }
 
