@@ -21,13 +21,18 @@
 extern "C" {
 #endif
 
+enum {
+    FG_GL_MAX_FRAMES_IN_FLIGHT = 64
+};
+
 /* ---- Your context ---- */
 
 typedef void (*fg_gl_function)(void);
 
 /* What may be chosen for any device. */
 typedef struct fg_gl_settings {
-    bool labels; /* name passes and resources for debuggers, where the context has KHR_debug */
+    uint32_t frames_in_flight; /* 0 means 3. fg_submit waits rather than have more */
+    bool labels;               /* name passes and resources, where the context has KHR_debug */
     fg_allocator allocator;
     fg_logger logger;
 } fg_gl_settings;
@@ -89,6 +94,11 @@ FG_API void fg_gl_bind_with(fg_context *context, uint32_t unit, const fg_use *us
 
 /* The texture that fg_gl_bind_with would give a sampler, to bind yourself. */
 FG_API uint32_t fg_gl_view(fg_context *context, const fg_use *use);
+
+/* For add-ons: fg_gl_bind_with for what fg_look_up found, in a callback of an OpenGL device. False
+ * if it failed the frame. */
+struct fg_binding;
+FG_API bool fg_gl_bind_found(fg_context *context, uint32_t unit, const struct fg_binding *found);
 
 #ifdef __cplusplus
 }
