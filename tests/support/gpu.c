@@ -3,6 +3,9 @@
 #ifdef TESTS_HAVE_VULKAN
 #include <framegraph/vulkan.h>
 #endif
+#ifdef TESTS_HAVE_OPENGL
+#include <framegraph/opengl_egl.h>
+#endif
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -36,6 +39,12 @@ static fg_device *open_named(const char *backend, fg_error *error)
                                                  .validation = gpu_report,
                                                  .settings.debug_utils = true},
                               error);
+#endif
+#ifdef TESTS_HAVE_OPENGL
+    bool es = strcmp(backend, "opengl-es") == 0;
+    if (es || strcmp(backend, "opengl") == 0)
+        return fg_gl_open(
+            &(fg_gl_open_desc){.es = es, .validation = gpu_report, .settings.labels = true}, error);
 #endif
     snprintf(error->message, sizeof error->message, "this build has no such back end");
     return NULL;
@@ -74,6 +83,9 @@ int gpu_group_teardown(void **state)
 
 int gpu_setup(void **state)
 {
+#ifdef TESTS_HAVE_OPENGL
+    fg_gl_make_current(group_device); /* the test before may have opened another */
+#endif
     *state = fg_create_graph(group_device, NULL);
     return *state ? 0 : -1;
 }

@@ -2,7 +2,7 @@
  * A device for GPU tests, under its back end's validation. Link test_gpu.
  *
  * FG_TEST_BACKEND chooses it: "vulkan" (the default), "vulkan-queues" (three logical queues on one
- * real one), "vulkan-one-queue" or "opengl".
+ * real one), "vulkan-one-queue", "opengl" or "opengl-es".
  */
 #ifndef TESTS_GPU_H
 #define TESTS_GPU_H

@@ -235,11 +235,12 @@ fg_result fgi_gl_address(fgi_gl_session *session, fgi_gl_image *image, uint64_t 
 
 fgi_gl_surface fgi_gl_surface_of(const fgi_gl_image *image, uint32_t color_slot);
 
-/* These may change the framebuffer bindings. The second takes one layer of the image. */
+/* This may change the framebuffer bindings. */
 fg_result fgi_gl_find_framebuffer(fgi_gl_session *session, const fgi_gl_surfaces *surfaces,
                                   GLuint *name);
-fg_result fgi_gl_framebuffer_of(fgi_gl_session *session, const fgi_gl_image *image, uint32_t index,
-                                GLuint *name);
+/* Binds a framebuffer of one layer of the image, for reading and drawing. */
+fg_result fgi_gl_bind_layer(fgi_gl_session *session, const fgi_gl_image *image, uint32_t index,
+                            GLuint *name);
 void fgi_gl_set_draw_buffers(const fgi_gl *gl, uint32_t colors);
 
 /* Delete those that hold a texture of ours; and those with an import, unused since `frame`. */

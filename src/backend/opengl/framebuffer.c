@@ -41,6 +41,12 @@ void fgi_gl_set_draw_buffers(const fgi_gl *gl, uint32_t colors)
     gl->DrawBuffers((GLsizei)colors, buffers);
 }
 
+static void choose_buffers(const fgi_gl *gl, uint32_t colors)
+{
+    fgi_gl_set_draw_buffers(gl, colors);
+    gl->ReadBuffer(colors ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+}
+
 static bool are_equal(const fgi_gl_surfaces *a, const fgi_gl_surfaces *b)
 {
     return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof *a->items) == 0;
@@ -95,8 +101,7 @@ static fg_result create(fgi_gl_session *session, const fgi_gl_surfaces *surfaces
     gl->BindFramebuffer(GL_FRAMEBUFFER, made->name);
     for (uint32_t i = 0; i < surfaces->count; i++)
         attach(gl, &surfaces->items[i]);
-    fgi_gl_set_draw_buffers(gl, colors);
-    gl->ReadBuffer(colors ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+    choose_buffers(gl, colors);
     GLenum status = gl->CheckFramebufferStatus(GL_FRAMEBUFFER);
     if (status == GL_FRAMEBUFFER_COMPLETE)
         return FG_OK;
@@ -132,17 +137,25 @@ fg_result fgi_gl_find_framebuffer(fgi_gl_session *session, const fgi_gl_surfaces
     return FG_OK;
 }
 
-fg_result fgi_gl_framebuffer_of(fgi_gl_session *session, const fgi_gl_image *image, uint32_t index,
-                                GLuint *name)
+fg_result fgi_gl_bind_layer(fgi_gl_session *session, const fgi_gl_image *image, uint32_t index,
+                            GLuint *name)
 {
-    *name = fgi_gl_name(image->handle);
-    if (image->handle & FGI_GL_FRAMEBUFFER)
+    const fgi_gl *gl = session->gl;
+    if (image->handle & FGI_GL_FRAMEBUFFER) {
+        *name = fgi_gl_name(image->handle);
+        gl->BindFramebuffer(GL_FRAMEBUFFER, *name);
         return FG_OK;
+    }
     fgi_gl_image layer = *image;
     layer.layer += index;
     layer.layers = 1;
-    return fgi_gl_find_framebuffer(session, &(fgi_gl_surfaces){1, {fgi_gl_surface_of(&layer, 0)}},
-                                   name);
+    fg_result result = fgi_gl_find_framebuffer(
+        session, &(fgi_gl_surfaces){1, {fgi_gl_surface_of(&layer, 0)}}, name);
+    if (result != FG_OK)
+        return result;
+    gl->BindFramebuffer(GL_FRAMEBUFFER, *name);
+    choose_buffers(gl, image->aspects == FG_COLOR_ASPECT); /* a callback may have had it */
+    return FG_OK;
 }
 
 static void drop(fgi_gl_session *session, fgi_gl_framebuffer *framebuffer)

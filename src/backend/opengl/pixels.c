@@ -211,9 +211,8 @@ static bool read_pixels(fgi_gl_session *session, GLuint buffer, uint64_t offset,
         return false;
     for (uint32_t i = 0; i < image->layers; i++) {
         GLuint framebuffer;
-        if (fgi_gl_framebuffer_of(session, image, i, &framebuffer) != FG_OK)
+        if (fgi_gl_bind_layer(session, image, i, &framebuffer) != FG_OK)
             return false;
-        gl->BindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
         if ((pixels.format != GL_RGBA || pixels.type != GL_UNSIGNED_BYTE) &&
             (pixels.format != (GLenum)fgi_gl_integer(gl, GL_IMPLEMENTATION_COLOR_READ_FORMAT) ||
              pixels.type != (GLenum)fgi_gl_integer(gl, GL_IMPLEMENTATION_COLOR_READ_TYPE)))

@@ -83,6 +83,21 @@ void fgi_gl_clear_buffer(const fgi_gl *gl, const fg_format_info *info, uint32_t 
         gl->ClearBufferfv(GL_COLOR, (GLint)color_slot, value->color);
 }
 
+/* Mesa's glClearBuffer misses the colour of a window that has a single buffer. */
+static void clear_slot(const fg_context *context, const fg_attachment *attachment,
+                       const fg_clear_value *value)
+{
+    const fgi_gl_session *session = context->session;
+    const fgi_gl *gl = session->gl;
+    if (session->pass.framebuffer == 0 && attachment->slot < FG_MAX_COLORS) {
+        gl->ClearColor(value->color[0], value->color[1], value->color[2], value->color[3]);
+        gl->Clear(GL_COLOR_BUFFER_BIT);
+        return;
+    }
+    fgi_gl_clear_buffer(gl, fgi_gl_info(image_of(context, attachment->use).shape), attachment->slot,
+                        aspect_of(attachment->slot), value);
+}
+
 static void bind_framebuffer(const fgi_gl *gl, const fgi_gl_pass *pass)
 {
     gl->BindFramebuffer(GL_FRAMEBUFFER, pass->framebuffer);
@@ -194,8 +209,7 @@ static void clear_attachments(const fg_context *context, const fgi_gl *gl)
         else if (attachment->slot == FG_STENCIL_SLOT)
             both.depth.stencil = value->depth.stencil;
         else
-            fgi_gl_clear_buffer(gl, fgi_gl_info(&context->resources[use->resource].shape),
-                                attachment->slot, FG_COLOR_ASPECT, value);
+            clear_slot(context, attachment, value);
         aspects |= aspect_of(attachment->slot) & FGI_DEPTH_STENCIL;
     }
     if (aspects)
@@ -260,8 +274,7 @@ void fgi_gl_clear_rect(fg_context *context, uint32_t slot, const fg_rect *rect,
     while (attachment->slot != slot)
         attachment++;
     set_scissor(session->gl, rect);
-    fgi_gl_clear_buffer(session->gl, fgi_gl_info(image_of(context, attachment->use).shape), slot,
-                        aspect_of(slot), value);
+    clear_slot(context, attachment, value);
 }
 
 static fg_result resolve(fg_context *context, const fg_attachment *attachment)

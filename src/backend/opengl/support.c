@@ -25,7 +25,7 @@ static fg_result check_samples(fgi_gl_session *session, const fg_shape *shape)
 {
     const fgi_gl *gl = session->gl;
     if (shape->type == FG_TEXTURE_ARRAY && !gl->TexStorage3DMultisample)
-        return REFUSE(session, "multisampled arrays need OpenGL ES 3.2; use a texture a layer");
+        return REFUSE(session, "multisampled arrays need OpenGL ES 3.2");
     GLint counts[MAX_SAMPLE_COUNTS] = {0};
     if (fgi_gl_can(gl, shape, FGI_GL_RENDERS))
         gl->GetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, fg_gl_format(shape->format), GL_SAMPLES,
@@ -72,7 +72,7 @@ fg_result fgi_gl_measure(void *self, const fg_object_desc *desc, fg_memory_needs
     needs->size *= (uint64_t)shape->samples * fgi_gl_info(shape)->bytes;
 
     if (fgi_gl_target_of(shape) == GL_TEXTURE_CUBE_MAP_ARRAY && !session->gl->cube_arrays)
-        return REFUSE(session, "cube arrays need OpenGL ES 3.2; use a texture a cube");
+        return REFUSE(session, "cube arrays need OpenGL ES 3.2");
     fg_result result = check_size(session, shape);
     if (result == FG_OK)
         result = check_access(session, shape, desc->access);

@@ -59,10 +59,9 @@ static fg_result clear_image(fgi_gl_session *session, const fgi_gl_image *image,
     fgi_gl_set_srgb(gl, true);
     for (uint32_t i = 0; i < image->layers; i++) {
         GLuint framebuffer;
-        fg_result result = fgi_gl_framebuffer_of(session, image, i, &framebuffer);
+        fg_result result = fgi_gl_bind_layer(session, image, i, &framebuffer);
         if (result != FG_OK)
             return result;
-        gl->BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
         fgi_gl_clear_buffer(gl, fgi_gl_info(image->shape), 0, image->aspects, value);
     }
     return FG_OK;
@@ -105,13 +104,12 @@ fg_result fgi_gl_blit_image(fgi_gl_session *session, const fgi_gl_image *target,
     fgi_gl_set_srgb(gl, convert || gl->es); /* ES decodes whatever the switch says */
     for (uint32_t i = 0; i < target->layers && result == FG_OK; i++) {
         GLuint read, drawn;
-        result = fgi_gl_framebuffer_of(session, source, i, &read);
+        result = fgi_gl_bind_layer(session, source, i, &read);
         if (result == FG_OK)
-            result = fgi_gl_framebuffer_of(session, target, i, &drawn);
+            result = fgi_gl_bind_layer(session, target, i, &drawn);
         if (result != FG_OK)
             break;
         gl->BindFramebuffer(GL_READ_FRAMEBUFFER, read);
-        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, drawn);
         gl->BlitFramebuffer(0, 0, fgi_gl_width(source), fgi_gl_height(source), 0,
                             flips ? height : 0, width, flips ? 0 : height, mask, filter);
     }

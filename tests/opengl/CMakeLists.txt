@@ -1,0 +1,27 @@
+find_library(FG_OPENGL_LIBRARY OpenGL)
+if(NOT TARGET framegraph::opengl_egl OR NOT FG_OPENGL_LIBRARY)
+  message(STATUS "Skipping the OpenGL tests: they need the headless device and libOpenGL")
+  return()
+endif()
+
+set(context_core FG_TEST_BACKEND=opengl)
+set(context_es FG_TEST_BACKEND=opengl-es)
+set(context_4.3 ${context_core} FG_TEST_OLDEST=1 MESA_GL_VERSION_OVERRIDE=4.3)
+set(context_es-3.1 ${context_es} FG_TEST_OLDEST=1 MESA_GLES_VERSION_OVERRIDE=3.1)
+
+add_library(test_opengl STATIC support.c)
+target_link_libraries(test_opengl PUBLIC PkgConfig::CMOCKA test_gpu ${FG_OPENGL_LIBRARY})
+
+foreach(suite IN ITEMS barriers formats imports refusals state)
+  set(name opengl-${suite})
+  fg_test(${name} SOURCES ${suite}.c LIBRARIES test_opengl)
+  foreach(context IN ITEMS core es 4.3 es-3.1)
+    set(test ${name})
+    if(NOT context STREQUAL core)
+      set(test ${name}.${context})
+      add_test(NAME ${test} COMMAND test-${name})
+    endif()
+    # With force_gl_names_reuse, Mesa hands out deleted names again, as other drivers do.
+    set_property(TEST ${test} PROPERTY ENVIRONMENT ${context_${context}} force_gl_names_reuse=true)
+  endforeach()
+endforeach()
