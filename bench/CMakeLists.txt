@@ -1,10 +1,24 @@
-if(TARGET framegraph::inspect)
-  fg_program(generate-frame SOURCES generate/main.c generate/renderer.c generate/shapes.c
-             LIBRARIES framegraph::inspect)
+if(NOT TARGET framegraph)
+  return()
 endif()
+fg_program(generate-frame SOURCES generate/main.c generate/renderer.c generate/shapes.c
+           LIBRARIES framegraph::inspect)
 
+# Each program in a folder below is built for bench/run, which finds it in programs.txt.
+set(programs "")
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+add_custom_target(benchmarks)
+add_dependencies(benchmarks framegraph generate-frame)
 foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)
   add_subdirectory(${folder})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL EXECUTABLE)
+      add_dependencies(benchmarks ${target})
+      string(APPEND programs "$<TARGET_FILE:${target}>\n")
+    endif()
+  endforeach()
 endforeach()
+file(GENERATE OUTPUT programs.txt CONTENT "${programs}")

@@ -61,8 +61,9 @@ typedef struct fg_picture {
     const char *note;      /* the range of its values, or why there is no thumbnail */
 } fg_picture;
 
-/* A graph file as plain arrays, in the file's order. You may change what they hold: give imports
-   their objects and states, give passes their callbacks, scale the sizes. */
+/* A graph file as plain arrays, in the file's order. You may change what they hold before you make
+ * a frame of it: give imports their objects and states, give passes their callbacks, scale the
+ * sizes. */
 typedef struct fg_graph_file {
     const char *name;
     fg_file_resource *resources;

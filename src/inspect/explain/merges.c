@@ -197,7 +197,8 @@ void fgi_why_pair(fg_explainer *self, uint32_t pass, uint32_t other)
         fgi_say(self, "{p%u} executes nothing, so it rides along in step %u.",
                 self->frame.passes[b].flags & FG_PASS_IDLE ? b : a, passes[a].step);
     } else {
-        fgi_say(self, "{p%u} and {p%u} share a physical pass: %s, and no barrier between them.", a,
+        fgi_say(self,
+                "{p%u} and {p%u} share a physical pass: %s, and need no barrier between them.", a,
                 b,
                 step_of(self, a)->kind == FG_RENDER ? "they have the same targets"
                                                     : "they are of one kind");

@@ -7,10 +7,21 @@ enum {
     NEEDS_FRAME_PASS = FG_PASS_PINNED | FG_PASS_IDLE /* what no builder pass can be */
 };
 
+/* A use with its verb chosen, as a renderer's code would have it. */
+typedef struct prepared_use {
+    fg_use use;
+    const fg_resource *handle;
+    void (*verb)(fg_pass pass, fg_resource resource,
+                 fg_usage usage); /* NULL if it says too little */
+    void (*verb_with)(fg_pass pass, const fg_use *use);
+} prepared_use;
+
 typedef struct pass_state {
     fg_file_frame *frame;
     const fg_file_pass *source;
-    fg_pass lasting; /* its frame pass, if it has one */
+    fg_pass lasting;               /* its frame pass, if it has one */
+    prepared_use *uses, *uses_end; /* set if it has uses, perhaps a mark, and nothing else */
+    void (*mark)(fg_pass pass);    /* fg_keep, fg_async or NULL */
 } pass_state;
 
 struct fg_file_frame {
@@ -18,6 +29,7 @@ struct fg_file_frame {
     const fg_graph_file *file;
     fg_resource *resources;
     pass_state *passes;
+    prepared_use *uses;
     fg_pass root; /* of a retained frame */
     bool retained;
 };
@@ -75,22 +87,14 @@ static void choose_target(fg_context *context, fg_render_desc *desc, void *user)
     }
 }
 
-static FGI_INLINE void declare_use(const fg_resource *resources, fg_pass pass,
-                                   const fg_file_use *entry)
+static FGI_INLINE void declare_use(fg_pass pass, prepared_use *entry)
 {
-    if (entry->whole) {
-        if (entry->writes)
-            fg_writes(pass, resources[entry->resource], entry->use.usage);
-        else
-            fg_reads(pass, resources[entry->resource], entry->use.usage);
-        return;
+    if (entry->verb) {
+        entry->verb(pass, *entry->handle, entry->use.usage);
+    } else {
+        entry->use.resource = *entry->handle;
+        entry->verb_with(pass, &entry->use);
     }
-    fg_use use = entry->use;
-    use.resource = resources[entry->resource];
-    if (entry->writes)
-        fg_writes_with(pass, &use);
-    else
-        fg_reads_with(pass, &use);
 }
 
 static void declare_flags(pass_state *state, fg_pass pass)
@@ -115,7 +119,7 @@ static void declare_in_full(pass_state *state, fg_pass pass)
     const fg_file_use *uses = &state->frame->file->uses[source->first_use];
     for (uint32_t i = 0; i < source->use_count; i++)
         if (uses[i].slot == FG_NO_SLOT)
-            declare_use(state->frame->resources, pass, &uses[i]);
+            declare_use(pass, &state->frame->uses[source->first_use + i]);
     if (source->described) {
         fg_render_desc desc = {.viewport = source->viewport,
                                .tag = source->tag,
@@ -167,21 +171,22 @@ static void declare_resources(fg_graph *graph, const fg_graph_file *file, fg_res
 }
 
 /* Benchmarks count this loop's instructions along with the library's, so it stays lean. */
-static void declare_passes(fg_file_frame *frame)
+static FGI_NOINLINE void declare_passes(const fg_file_frame *frame)
 {
-    const fg_graph_file *file = frame->file;
-    const fg_resource *resources = frame->resources;
-    const fg_file_pass *end = file->passes + file->pass_count;
-    for (const fg_file_pass *source = file->passes; source < end; source++) {
-        if (source->flags | source->described) {
-            declare_unusual_pass(&frame->passes[source - file->passes]);
+    pass_state *end = frame->passes + frame->file->pass_count;
+    for (pass_state *state = frame->passes; state < end; state++) {
+        prepared_use *use = state->uses;
+        if (!use) {
+            declare_unusual_pass(state);
             continue;
         }
-        fg_pass pass = fg_add_pass(frame->graph, source->name, source->kind);
-        const fg_file_use *use = file->uses + source->first_use;
-        for (const fg_file_use *last = use + source->use_count; use < last; use++)
-            declare_use(resources, pass, use);
-        fg_execute(pass, source->execute, source->user);
+        fg_pass pass = fg_add_pass(frame->graph, state->source->name, state->source->kind);
+        do
+            declare_use(pass, use);
+        while (++use < state->uses_end);
+        if (state->mark)
+            state->mark(pass);
+        fg_execute(pass, state->source->execute, state->source->user);
     }
 }
 
@@ -266,27 +271,63 @@ static void create_resource(fg_file_frame *frame, uint32_t index)
     }
 }
 
+static void prepare_use(fg_file_frame *frame, uint32_t index)
+{
+    const fg_file_use *source = &frame->file->uses[index];
+    prepared_use *use = &frame->uses[index];
+    *use = (prepared_use){source->use, &frame->resources[source->resource],
+                          .verb_with = source->writes ? fg_writes_with : fg_reads_with};
+    if (source->whole)
+        use->verb = source->writes ? fg_writes : fg_reads;
+}
+
+static void prepare_pass(fg_file_frame *frame, uint32_t index)
+{
+    const fg_file_pass *source = &frame->file->passes[index];
+    pass_state *state = &frame->passes[index];
+    *state = (pass_state){.frame = frame, .source = source};
+    if (source->flags == FG_PASS_KEEP || source->flags == FG_PASS_ASYNC)
+        state->mark = source->flags == FG_PASS_KEEP ? fg_keep : fg_async;
+    if ((state->mark || !source->flags) && !source->described && source->use_count) {
+        state->uses = &frame->uses[source->first_use];
+        state->uses_end = state->uses + source->use_count;
+    }
+    if (frame->retained || source->flags & NEEDS_FRAME_PASS)
+        create_frame_pass(state);
+}
+
+static void free_frame(const fg_file_frame *parts, fg_file_frame *frame)
+{
+    const fg_allocator *allocator = fgi_allocator_of(parts->graph);
+    fg_free(allocator, parts->resources);
+    fg_free(allocator, parts->passes);
+    fg_free(allocator, parts->uses);
+    fg_free(allocator, frame);
+}
+
 static fg_file_frame *create_frame(fg_graph *graph, const fg_graph_file *file, bool retained)
 {
     const fg_allocator *allocator = fgi_allocator_of(graph);
     fg_file_frame *frame = fg_allocate(allocator, 1, sizeof *frame);
-    fg_resource *resources = fg_allocate(allocator, file->resource_count, sizeof *resources);
-    pass_state *passes = fg_allocate(allocator, file->pass_count, sizeof *passes);
-    if (!frame || !resources || !passes) {
-        fg_free(allocator, frame);
-        fg_free(allocator, resources);
-        fg_free(allocator, passes);
+    fg_file_frame parts = {.graph = graph,
+                           .file = file,
+                           .resources =
+                               fg_allocate(allocator, file->resource_count, sizeof(fg_resource)),
+                           .passes = fg_allocate(allocator, file->pass_count, sizeof(pass_state)),
+                           .uses = fg_allocate(allocator, file->use_count, sizeof(prepared_use)),
+                           .retained = retained};
+    if (!frame || !parts.resources || !parts.passes || !parts.uses) {
+        free_frame(&parts, frame);
         return NULL;
     }
-    *frame = (fg_file_frame){graph, file, resources, passes, .retained = retained};
+    *frame = parts;
     for (uint32_t i = 0; i < file->resource_count; i++)
         if (lasts(frame, &file->resources[i]))
             create_resource(frame, i);
-    for (uint32_t i = 0; i < file->pass_count; i++) {
-        passes[i] = (pass_state){.frame = frame, .source = &file->passes[i]};
-        if (retained || file->passes[i].flags & NEEDS_FRAME_PASS)
-            create_frame_pass(&passes[i]);
-    }
+    for (uint32_t i = 0; i < file->use_count; i++)
+        prepare_use(frame, i);
+    for (uint32_t i = 0; i < file->pass_count; i++)
+        prepare_pass(frame, i);
     if (retained) {
         declare_links(frame);
         build_tree(frame);
@@ -318,14 +359,11 @@ void fg_destroy_file_frame(fg_file_frame *frame)
 {
     if (!frame)
         return;
-    const fg_allocator *allocator = fgi_allocator_of(frame->graph);
     fg_destroy_frame_pass(frame->root);
     for (uint32_t i = 0; i < frame->file->pass_count; i++)
         fg_destroy_frame_pass(frame->passes[i].lasting);
     for (uint32_t i = 0; i < frame->file->resource_count; i++)
         if (lasts(frame, &frame->file->resources[i]))
             fg_destroy_resource(frame->graph, frame->resources[i]);
-    fg_free(allocator, frame->resources);
-    fg_free(allocator, frame->passes);
-    fg_free(allocator, frame);
+    free_frame(frame, frame);
 }

@@ -61,7 +61,7 @@ function settle() {
   view.last = Math.min(columns.length - 1, columnAt(view.width));
   view.rows = used.filter((r) => r.from <= view.last && r.cells.at(-1).column >= view.first);
   const fitting = view.bands.grid.height / Math.max(1, view.rows.length);
-  view.rowHeight = clamp(fitting, view.scale >= READABLE ? 14 : 0, 30);
+  view.rowHeight = view.scale < READABLE || fitting >= READABLE ? Math.min(fitting, 30) : 15;
   view.scroll = clamp(view.scroll, 0, hiddenRowPixels());
 }
 
