@@ -13,6 +13,11 @@ fg_program(framegraph
 target_include_directories(framegraph PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_compile_definitions(framegraph PRIVATE FRAMEGRAPH_VERSION="${PROJECT_VERSION}")
 
+find_file(CALLGRIND_HEADER valgrind/callgrind.h)
+if(CALLGRIND_HEADER)
+  target_compile_definitions(framegraph PRIVATE WITH_CALLGRIND)
+endif()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run/CMakeLists.txt)
   add_subdirectory(run)
 endif()

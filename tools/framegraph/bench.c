@@ -4,8 +4,18 @@
 #include "command.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <time.h>
+
+/* With --instr-atstart=no, callgrind counts just the measured frames, and skips the slow loading.
+ */
+#ifdef WITH_CALLGRIND
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_STOP_INSTRUMENTATION
+#endif
 
 enum {
     COLD,
@@ -15,6 +25,7 @@ enum {
 };
 
 enum {
+    WARM_UP = 2,             /* frames, which compile and allocate in every mode */
     SLICES = 10,             /* of the run, timed apart, as the fastest is the least disturbed */
     DEFAULT_PASSES = 2000000 /* declared over a whole run, unless --frames says otherwise */
 };
@@ -68,16 +79,16 @@ static bool run_frames(const run *self, uint64_t count)
     return true;
 }
 
-/* The first frame compiles and allocates in every mode, so it is measured only if it is alone. */
 static bool measure(run *self)
 {
-    uint64_t timed = self->frames > 1 ? self->frames - 1 : 1;
+    uint64_t timed = self->frames > WARM_UP ? self->frames - WARM_UP : 1;
     uint64_t slices = timed < SLICES ? timed : SLICES;
     if (self->mode == REPLAY)
         fg_declare_file_frame(self->session.frame);
     if (!run_frames(self, self->frames - timed))
         return false;
     self->allocations = 0;
+    CALLGRIND_START_INSTRUMENTATION;
     for (uint64_t slice = 0; slice < slices; slice++) {
         uint64_t count = timed / slices + (slice < timed % slices);
         double start = now_us();
@@ -88,6 +99,7 @@ static bool measure(run *self)
         if (!slice || spent / (double)count < self->best_us)
             self->best_us = spent / (double)count;
     }
+    CALLGRIND_STOP_INSTRUMENTATION;
     return true;
 }
 
@@ -109,15 +121,17 @@ static void print_result(const run *self, bool json)
     print_text(stdout, session_title(&self->session));
     printf(", %s: %" PRIu64 " frames of %u passes; %" PRIu64 " callbacks, %" PRIu64 " compiles\n",
            mode_words[self->mode], stats.frames, passes, self->callbacks, stats.compiles);
-    printf("%s: %.3f us a frame (%.3f in the fastest tenth), %" PRIu64 " allocations\n",
-           self->frames > 1 ? "After the first" : "In all", self->mean_us, self->best_us,
-           self->allocations);
+    printf("After %u to warm up: %.3f us a frame (%.3f in the fastest tenth), %" PRIu64
+           " allocations\n",
+           self->frames > WARM_UP ? WARM_UP : (unsigned)self->frames - 1, self->mean_us,
+           self->best_us, self->allocations);
 }
 
 static int bench(run *self, bool json)
 {
     self->session.allocator = (fg_allocator){count_allocation, release, &self->allocations};
     self->session.retained = self->mode == RETAINED;
+    json_object_seed(1); /* so that loading takes the same instructions in every run */
     int status = load_session(&self->session);
     if (status)
         return status;
@@ -127,7 +141,7 @@ static int bench(run *self, bool json)
         file->passes[i].user = &self->callbacks;
     }
     if (!self->frames)
-        self->frames = 1 + SLICES + DEFAULT_PASSES / (file->pass_count + 1);
+        self->frames = WARM_UP + SLICES + DEFAULT_PASSES / (file->pass_count + 1);
     status = open_session(&self->session);
     if (status)
         return status;
