@@ -125,9 +125,14 @@ static void a_store_stays_pending_into_the_next_frame(void **state)
 
 static fg_resource begin_with_buffer(fg_graph *graph, fg_state first)
 {
+    static GLuint buffer; /* it goes with the context */
+    if (!buffer) {
+        glGenBuffers(1, &buffer);
+        glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    }
     fg_begin(graph, NULL);
     return fg_import(graph, "buffer",
-                     &(fg_import_desc){buffer_desc, fg_gl_native_buffer(1), .first = first});
+                     &(fg_import_desc){buffer_desc, fg_gl_native_buffer(buffer), .first = first});
 }
 
 static void a_store_to_an_import_stays_pending_for_another_graph(void **state)

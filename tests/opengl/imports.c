@@ -144,6 +144,20 @@ static void the_window_takes_a_transient_depth_target(void **state)
     paint_window(*state, FG_GL_FIRST_ROW_AT_BOTTOM, fg_create_retained(*state, "z", &depth_desc));
 }
 
+static void a_window_that_cannot_encode_shows_srgb_all_the_same(void **state)
+{
+    fg_graph *graph = *state;
+    for (fg_gl_rows rows = 0; rows <= FG_GL_FIRST_ROW_ON_TOP; rows++) {
+        fg_import_desc window = {{FG_RGBA8_SRGB, SIDE, SIDE}, fg_gl_native_framebuffer(0, rows)};
+        add_clear(graph, fg_begin(graph, &window), 0xff000037); /* 0.216, which encodes as a half */
+        run_frame(graph);
+        fg_resource kept = fg_begin(graph, &window);
+        add_green(graph, &(fg_render_desc){.colors = {{kept}}, .viewport = first_rows});
+        run_frame(graph);
+        assert_window(rows, GREEN, 0xff000080);
+    }
+}
+
 static void copy_texels(fg_context *context, void *user)
 {
     fg_gl_bind_with(context, 1, user);
@@ -260,9 +274,11 @@ static void a_wrong_import_fails_the_frame_and_draws_nowhere(void **state)
     fg_graph *graph = *state;
     paint_window(graph, FG_GL_FIRST_ROW_AT_BOTTOM, (fg_resource){0});
     add_green(graph, &(fg_render_desc){.colors = {{begin_on(graph, fg_gl_native_texture(9999))}}});
-    expect_error(graph, fg_submit(graph), FG_ERROR_ARGUMENT, "9999 is no texture");
+    expect_error(graph, fg_submit(graph), FG_ERROR_ARGUMENT, "name 9999, which is no texture");
     add_clear(graph, begin_on(graph, fg_gl_native_buffer(1)), BLUE);
-    expect_error(graph, fg_submit(graph), FG_ERROR_ARGUMENT, "buffer 1 is imported as a texture");
+    expect_error(graph, fg_submit(graph), FG_ERROR_ARGUMENT, "which is a buffer");
+    add_clear(graph, begin_on(graph, fg_gl_native_framebuffer(9999, FG_GL_FIRST_ROW_ON_TOP)), BLUE);
+    expect_error(graph, fg_submit(graph), FG_ERROR_ARGUMENT, "which is no framebuffer");
     assert_window(FG_GL_FIRST_ROW_AT_BOTTOM, GREEN, RED);
 }
 
@@ -278,6 +294,7 @@ int main(void)
         GL_TEST(samples_resolve_into_a_framebuffer_of_the_application),
         GL_TEST(a_failed_frame_is_not_copied_to_the_window),
         GL_TEST(one_mip_of_a_mutable_texture_can_be_sampled),
+        GL_TEST(a_window_that_cannot_encode_shows_srgb_all_the_same),
         GL_TEST(a_buffer_is_imported),
         GL_TEST(a_wrong_import_fails_the_frame_and_draws_nowhere),
     };

@@ -4,8 +4,8 @@ if(NOT FG_OPENGL_INCLUDE_DIR)
   return()
 endif()
 
-fg_library(opengl api.c barrier.c device.c format.c frame.c framebuffer.c kernel.c object.c pixels.c
-           render.c spare.c support.c transfer.c view.c)
+fg_library(opengl api.c barrier.c device.c format.c frame.c framebuffer.c import.c kernel.c
+           object.c pixels.c render.c spare.c support.c transfer.c view.c)
 target_include_directories(framegraph_opengl SYSTEM PRIVATE ${FG_OPENGL_INCLUDE_DIR})
 target_link_libraries(framegraph_opengl PUBLIC framegraph::core)
 

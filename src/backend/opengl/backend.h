@@ -14,7 +14,8 @@
 enum {
     FGI_GL_IDLE_FRAMES = 8, /* what nobody tells us to delete goes after this many without a use */
     FGI_GL_WRITE_SLOTS = 2048,
-    FGI_GL_BARRIER_BITS = 16
+    FGI_GL_BARRIER_BITS = 16,
+    FGI_GL_TARGET_ACCESSES = FG_COLOR_READ | FG_COLOR_WRITE | FG_DEPTH_READ | FG_DEPTH_WRITE
 };
 
 /* Shaders' writes that some kind of access may not see yet. Times count glMemoryBarrier calls. */
@@ -80,7 +81,8 @@ typedef struct fgi_gl_spare {
     uint64_t framebuffer; /* 0 for scratch */
     uint64_t frame;       /* that last used it */
     fg_shape shape;
-    bool standing, written; /* in this frame */
+    bool standing;
+    uint32_t needs; /* of all its uses in this frame */
 } fgi_gl_spare;
 
 typedef struct fgi_gl_flight {
@@ -255,9 +257,19 @@ fg_result fgi_gl_scratch_texture(fgi_gl_session *session, const fg_shape *shape,
 /* The texture that now stands in for an imported framebuffer, or 0. */
 uint64_t fgi_gl_standing_in(const fgi_gl_session *session, uint64_t handle, const fg_shape *shape);
 
+/* What a use needs of a stand-in. */
+enum {
+    FGI_GL_KEEP = 1 << 0,     /* the framebuffer's contents */
+    FGI_GL_WRITE = 1 << 1,    /* to be copied back */
+    FGI_GL_UNENCODED = 1 << 2 /* to encode sRGB for a framebuffer that does not */
+};
+
 /* If `handle` is a framebuffer, replaces it by a texture, for the rest of the frame. */
 fg_result fgi_gl_stand_in(fgi_gl_session *session, uint64_t *handle, const fg_shape *shape,
-                          bool keep, bool write);
+                          uint32_t needs);
+
+/* fgi_gl_stand_in for a transfer that writes all of the image's aspects. */
+fg_result fgi_gl_stand_in_target(fgi_gl_session *session, fgi_gl_image *image);
 
 /* Ends the frame's stand-ins, and copies what was written into their framebuffers if `keep`. */
 fg_result fgi_gl_stand_down(fgi_gl_session *session, bool keep);
@@ -297,6 +309,10 @@ void fgi_gl_leave_frame(const fgi_gl *gl);
 /* ---- transfer.c ---- */
 
 void fgi_gl_transfer(fg_context *context, const fg_transfer *transfer);
+
+/* Copies the bits into another format of the same size. */
+fg_result fgi_gl_reinterpret(fgi_gl_session *session, const fgi_gl_image *target,
+                             const fgi_gl_image *source);
 
 /* The first keeps the bits; the second converts, resolves and scales. */
 fg_result fgi_gl_copy_image(fgi_gl_session *session, const fgi_gl_image *target,
@@ -346,6 +362,11 @@ fg_result fgi_gl_pack(fgi_gl_session *session, const fgi_gl_image *source, uint3
                       const fgi_gl_band *band, GLuint *packed);
 fg_result fgi_gl_unpack(fgi_gl_session *session, fgi_gl_unpacking how, uint64_t texels,
                         GLuint *unpacked);
+
+/* ---- import.c ---- */
+
+fg_result fgi_gl_take_imports(fg_context *context);
+void fgi_gl_give_back_imports(fg_context *context, bool keep);
 
 /* ---- frame.c ---- */
 

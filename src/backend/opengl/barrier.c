@@ -10,8 +10,7 @@ enum {
     STORES = FG_STORAGE_WRITE | FG_EVERY_WRITE,
     EVERY_ACCESS = FG_EVERY_READ | FG_EVERY_WRITE,
     STORAGE = FG_STORAGE_READ | FG_STORAGE_WRITE | EVERY_ACCESS,
-    TRANSFER = FG_COPY_READ | FG_COPY_WRITE | FG_HOST_READ | EVERY_ACCESS,
-    TARGET = FG_COLOR_READ | FG_COLOR_WRITE | FG_DEPTH_READ | FG_DEPTH_WRITE
+    TRANSFER = FG_COPY_READ | FG_COPY_WRITE | FG_HOST_READ | EVERY_ACCESS
 };
 
 static GLbitfield bits_if(uint32_t access, GLbitfield bits)
@@ -23,7 +22,7 @@ static GLbitfield texture_bits(uint32_t access)
 {
     return bits_if(access & (FG_SAMPLED_READ | EVERY_ACCESS), GL_TEXTURE_FETCH_BARRIER_BIT) |
            bits_if(access & STORAGE, GL_SHADER_IMAGE_ACCESS_BARRIER_BIT) |
-           bits_if(access & (TARGET | TRANSFER), GL_FRAMEBUFFER_BARRIER_BIT) |
+           bits_if(access & (FGI_GL_TARGET_ACCESSES | TRANSFER), GL_FRAMEBUFFER_BARRIER_BIT) |
            bits_if(access & TRANSFER, GL_TEXTURE_UPDATE_BARRIER_BIT);
 }
 

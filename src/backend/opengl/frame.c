@@ -1,84 +1,15 @@
-/* The two ends of a frame: its imports, its fence and its timestamps. */
+/* The two ends of a frame: its fence, its timestamps, and what lies idle. */
 #include "backend/opengl/backend.h"
 
 #define GPU_DISJOINT 0x8FBB /* of EXT_disjoint_timer_query */
 
 enum {
-    TARGET_ACCESSES = FG_COLOR_READ | FG_COLOR_WRITE | FG_DEPTH_READ | FG_DEPTH_WRITE,
     WAIT_NANOSECONDS = 1000000000
 };
 
 static fgi_gl_flight *flight_of(const fgi_gl_session *session, uint64_t frame)
 {
     return &session->flights[frame % session->flight_count];
-}
-
-static bool is_used_import(const fg_context *context, uint32_t resource)
-{
-    return context->resources[resource].origin == FG_IMPORTED &&
-           context->plan->resources[resource].access;
-}
-
-static uint32_t resource_count(const fg_context *context)
-{
-    return fg_get_declaration(fg_context_graph(context)).resource_count;
-}
-
-static fg_result check_import(fgi_gl_session *session, uint64_t handle, const fg_shape *shape)
-{
-    if (handle & FGI_GL_FRAMEBUFFER && (shape->type != FG_TEXTURE_2D || shape->mips > 1))
-        return fgi_gl_refuse(&session->error, FG_ERROR_ARGUMENT,
-                             "framebuffer %u must be imported as a 2D texture of one mip",
-                             fgi_gl_name(handle));
-    if (handle & FGI_GL_BUFFER && shape->type != FG_BUFFER)
-        return fgi_gl_refuse(&session->error, FG_ERROR_ARGUMENT,
-                             "buffer %u is imported as a texture; give it a size and no format",
-                             fgi_gl_name(handle));
-    return FG_OK;
-}
-
-/* An earlier frame may have stored to an import, and left it ready for only one kind of use. */
-static fg_result take_imports(fg_context *context)
-{
-    fgi_gl_session *session = context->session;
-    session->stores_to_imports = false;
-    for (uint32_t i = 0, count = resource_count(context); i < count; i++) {
-        if (!is_used_import(context, i))
-            continue;
-        const fg_declared_resource *resource = &context->resources[i];
-        uint32_t access = context->plan->resources[i].access;
-        uint64_t handle = context->handles[i];
-        session->stores_to_imports |= (access & FG_STORAGE_WRITE) != 0;
-        fgi_gl_issue(session, fgi_gl_pending(session, handle, &resource->shape, access));
-        fg_result result = check_import(session, handle, &resource->shape);
-        if (result == FG_OK && access & ~(uint32_t)TARGET_ACCESSES)
-            result =
-                fgi_gl_stand_in(session, &handle, &resource->shape,
-                                resource->first != FG_STATE_UNDEFINED, access & FG_WRITE_ACCESSES);
-        if (result != FG_OK)
-            return result;
-    }
-    return FG_OK;
-}
-
-/* No barrier of the plan follows the last store to an import that states no use after the frame.
-   OpenGL has no layouts to keep track of, so such an import is left ready for everything. */
-static void give_back_imports(fg_context *context, bool keep)
-{
-    fgi_gl_session *session = context->session;
-    GLbitfield bits = 0;
-    for (uint32_t i = 0, count = resource_count(context); i < count; i++) {
-        if (!is_used_import(context, i) || !(context->plan->resources[i].access & FG_STORAGE_WRITE))
-            continue;
-        const fg_declared_resource *resource = &context->resources[i];
-        uint32_t last = resource->last ? resource->last : resource->first;
-        bool open = last == FG_STATE_UNKNOWN || last == FG_STATE_UNDEFINED || !keep;
-        if (open || last == FG_STATE_STORAGE_WRITE)
-            fgi_gl_mark_written(session, context->handles[i], &resource->shape);
-        if (open)
-            bits |= fgi_gl_pending(session, context->handles[i], &resource->shape, FG_EVERY_READ);
-    }
-    fgi_gl_issue(session, bits);
 }
 
 static fg_result reserve_timestamps(fgi_gl_session *session, fgi_gl_flight *flight, uint32_t count)
@@ -107,7 +38,7 @@ fg_result fgi_gl_begin_frame(fg_context *context, uint64_t frame, void *target, 
     if (timestamps && session->gl->QueryCounter)
         result = reserve_timestamps(session, flight_of(session, frame), timestamps);
     if (result == FG_OK)
-        result = take_imports(context);
+        result = fgi_gl_take_imports(context);
     if (result != FG_OK)
         fgi_gl_stand_down(session, false);
     return result;
@@ -164,7 +95,7 @@ fg_result fgi_gl_end_frame(fg_context *context, bool keep)
     while (session->label_depth > 0)
         fgi_gl_pop_label(context);
     if (session->stores_to_imports)
-        give_back_imports(context, keep);
+        fgi_gl_give_back_imports(context, keep);
     fg_result result = fgi_gl_stand_down(session, keep);
     fgi_gl_leave_frame(session->gl);
     if (session->frame % FGI_GL_IDLE_FRAMES == 0) {

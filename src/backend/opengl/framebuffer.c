@@ -90,10 +90,6 @@ static fg_result create(fgi_gl_session *session, const fgi_gl_surfaces *surfaces
     *made = (fgi_gl_framebuffer){.frame = session->frame, .surfaces = *surfaces};
     uint32_t colors = 0;
     for (const fgi_gl_surface *at = surfaces->items; at < surfaces->items + surfaces->count; at++) {
-        if (!gl->IsTexture(fgi_gl_name(at->handle)))
-            return fgi_gl_refuse(&session->error, FG_ERROR_ARGUMENT,
-                                 "the imported name %u is no texture of this context",
-                                 fgi_gl_name(at->handle));
         made->borrows |= !(at->handle & FGI_GL_OURS);
         colors += at->point == GL_COLOR_ATTACHMENT0 + colors;
     }

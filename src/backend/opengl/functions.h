@@ -69,6 +69,7 @@
     X(PFNGLGENVERTEXARRAYSPROC, GenVertexArrays)                                                   \
     X(PFNGLGETBUFFERPARAMETERI64VPROC, GetBufferParameteri64v)                                     \
     X(PFNGLGETERRORPROC, GetError)                                                                 \
+    X(PFNGLGETFRAMEBUFFERATTACHMENTPARAMETERIVPROC, GetFramebufferAttachmentParameteriv)           \
     X(PFNGLGETINTEGER64VPROC, GetInteger64v)                                                       \
     X(PFNGLGETINTEGERVPROC, GetIntegerv)                                                           \
     X(PFNGLGETINTERNALFORMATIVPROC, GetInternalformativ)                                           \
@@ -81,7 +82,9 @@
     X(PFNGLGETTEXPARAMETERIVPROC, GetTexParameteriv)                                               \
     X(PFNGLGETUNIFORMLOCATIONPROC, GetUniformLocation)                                             \
     X(PFNGLINVALIDATEFRAMEBUFFERPROC, InvalidateFramebuffer)                                       \
+    X(PFNGLISBUFFERPROC, IsBuffer)                                                                 \
     X(PFNGLISENABLEDPROC, IsEnabled)                                                               \
+    X(PFNGLISFRAMEBUFFERPROC, IsFramebuffer)                                                       \
     X(PFNGLISTEXTUREPROC, IsTexture)                                                               \
     X(PFNGLLINKPROGRAMPROC, LinkProgram)                                                           \
     X(PFNGLMAPBUFFERRANGEPROC, MapBufferRange)                                                     \

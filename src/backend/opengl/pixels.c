@@ -167,7 +167,7 @@ void fgi_gl_fill_image(fgi_gl_session *session, const fgi_gl_image *target,
     int8_t bytes[4];
     int16_t shorts[4];
     const void *texel = pixels.type == GL_BYTE ? (void *)bytes : (void *)shorts;
-    size_t size = info->bytes;
+    size_t stride = info->bytes;
     if (info->number == FG_SNORM) {
         for (int i = 0; i < 4; i++) {
             float unit = FGI_MIN(FGI_MAX(value->color[i], -1.0F), 1.0F);
@@ -178,11 +178,11 @@ void fgi_gl_fill_image(fgi_gl_session *session, const fgi_gl_image *target,
     } else {
         pixels.type = GL_FLOAT;
         texel = value->color;
-        size = info->channels * sizeof(float);
+        stride = info->channels * sizeof(float);
     }
-    uint64_t band_size = FGI_MIN(fgi_gl_layer_texels(target), BAND_TEXELS) * size;
-    GLuint buffer = fgi_gl_scratch_buffer(session, FGI_GL_OUTPUT, band_size, NULL);
-    fgi_gl_fill_bytes(session, buffer, 0, band_size, texel, size);
+    uint64_t size = FGI_MIN(fgi_gl_layer_texels(target), BAND_TEXELS) * stride;
+    GLuint buffer = fgi_gl_scratch_buffer(session, FGI_GL_OUTPUT, size, NULL);
+    fgi_gl_fill_bytes(session, buffer, 0, size, texel, stride);
     for (fgi_gl_band band = {0}; next_band(target, &band);)
         put_band(session->gl, target, &band, pixels, buffer, 0);
 }

@@ -121,6 +121,13 @@ static bool draws_straight(const fg_context *context)
     return true;
 }
 
+static uint32_t needs_of(const fg_attachment *attachment, const fg_shape *shape)
+{
+    bool keeps =
+        attachment->load == FG_LOAD_OP_LOAD || fgi_gl_info(shape)->aspects == FGI_DEPTH_STENCIL;
+    return (keeps ? FGI_GL_KEEP : 0) | (attachment->store == FG_STORE_OP_STORE ? FGI_GL_WRITE : 0);
+}
+
 static fg_result choose_textures(fg_context *context, GLuint *framebuffer)
 {
     fgi_gl_session *session = context->session;
@@ -134,9 +141,7 @@ static fg_result choose_textures(fg_context *context, GLuint *framebuffer)
         fg_result result = FG_OK;
         if (image.handle & FGI_GL_FRAMEBUFFER)
             result = fgi_gl_stand_in(session, &image.handle, image.shape,
-                                     attachment->load == FG_LOAD_OP_LOAD ||
-                                         fgi_gl_info(image.shape)->aspects == FGI_DEPTH_STENCIL,
-                                     attachment->store == FG_STORE_OP_STORE);
+                                     needs_of(attachment, image.shape));
         else if (image.layers > 1 && !fgi_gl_is_addressable(image.shape, range))
             result = fgi_gl_address(session, &image, rendering->views[attachment->use], range);
         if (result != FG_OK)
@@ -170,7 +175,15 @@ static bool choose_framebuffer(fg_context *context, fgi_gl_pass *pass)
         if (pass->imported || fgi_gl_check(context, choose_textures(context, &pass->framebuffer)))
             return true;
     }
-    pass->framebuffer = choose_nothing(context->session, rendering->width, rendering->height);
+    fgi_gl_session *session = context->session;
+    uint32_t extent = (uint32_t)session->gl->limits.extent;
+    if (rendering->width > extent || rendering->height > extent)
+        fgi_gl_check(context,
+                     fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
+                                   "this context rasterises at most %u texels along a side",
+                                   extent));
+    pass->framebuffer = choose_nothing(session, FGI_MIN(rendering->width, extent),
+                                       FGI_MIN(rendering->height, extent));
     return !rendering->attachment_count;
 }
 
@@ -285,10 +298,9 @@ static fg_result resolve(fg_context *context, const fg_attachment *attachment)
     source.aspects = target.aspects = aspect_of(attachment->slot);
     fg_result result = session->pass.imported
                            ? FG_OK
-                           : fgi_gl_stand_in(session, &source.handle, source.shape, true, false);
+                           : fgi_gl_stand_in(session, &source.handle, source.shape, FGI_GL_KEEP);
     if (result == FG_OK)
-        result = fgi_gl_stand_in(session, &target.handle, target.shape,
-                                 target.aspects != fgi_gl_info(target.shape)->aspects, true);
+        result = fgi_gl_stand_in_target(session, &target);
     return result == FG_OK ? fgi_gl_blit_image(session, &target, &source, true) : result;
 }
 

@@ -41,12 +41,29 @@ fg_result fgi_gl_scratch_texture(fgi_gl_session *session, const fg_shape *shape,
     return spare ? FG_OK : session->error.code;
 }
 
-static fg_result copy(fgi_gl_session *session, uint64_t target, uint64_t source,
-                      const fg_shape *shape)
+/* Between a stand-in and its framebuffer. ES decodes sRGB in every blit, so for a framebuffer that
+   would not encode it again, the bytes go through a linear texture. */
+static fg_result copy(fgi_gl_session *session, fgi_gl_spare spare, bool back)
 {
-    uint32_t aspects = fgi_gl_info(shape)->aspects;
-    return fgi_gl_blit_image(session, &(fgi_gl_image){target, shape, 0, 0, 1, aspects},
-                             &(fgi_gl_image){source, shape, 0, 0, 1, aspects}, false);
+    uint32_t aspects = fgi_gl_info(&spare.shape)->aspects;
+    fg_shape shape = spare.shape;
+    fgi_gl_image texture = {spare.handle, &spare.shape, 0, 0, 1, aspects};
+    fgi_gl_image framebuffer = {spare.framebuffer, &shape, 0, 0, 1, aspects};
+    fgi_gl_image between = {spare.handle, &shape, 0, 0, 1, aspects};
+    bool detour = session->gl->es && spare.needs & FGI_GL_UNENCODED;
+    fg_result result = FG_OK;
+    if (detour) {
+        shape.format = fgi_gl_is_bgra(&shape) ? FG_BGRA8_UNORM : FG_RGBA8_UNORM;
+        result = fgi_gl_scratch_texture(session, &shape, &between.handle);
+    }
+    if (result == FG_OK && detour && back)
+        result = fgi_gl_reinterpret(session, &between, &texture);
+    if (result == FG_OK)
+        result = back ? fgi_gl_blit_image(session, &framebuffer, &between, false)
+                      : fgi_gl_blit_image(session, &between, &framebuffer, false);
+    if (result == FG_OK && detour && !back)
+        result = fgi_gl_reinterpret(session, &texture, &between);
+    return result;
 }
 
 uint64_t fgi_gl_standing_in(const fgi_gl_session *session, uint64_t handle, const fg_shape *shape)
@@ -56,7 +73,7 @@ uint64_t fgi_gl_standing_in(const fgi_gl_session *session, uint64_t handle, cons
 }
 
 fg_result fgi_gl_stand_in(fgi_gl_session *session, uint64_t *handle, const fg_shape *shape,
-                          bool keep, bool write)
+                          uint32_t needs)
 {
     if (!(*handle & FGI_GL_FRAMEBUFFER))
         return FG_OK;
@@ -67,26 +84,32 @@ fg_result fgi_gl_stand_in(fgi_gl_session *session, uint64_t *handle, const fg_sh
     fgi_gl_spare *spare = take(session, *handle, shape);
     if (!spare)
         return session->error.code;
-    fg_result result = FG_OK;
-    if (keep && !spare->standing)
-        result = copy(session, spare->handle, *handle, shape);
+    bool loads = needs & FGI_GL_KEEP && !spare->standing;
     spare->standing = true;
-    spare->written |= write;
+    spare->needs |= needs;
     *handle = spare->handle;
-    return result;
+    return loads ? copy(session, *spare, false) : FG_OK;
+}
+
+fg_result fgi_gl_stand_in_target(fgi_gl_session *session, fgi_gl_image *image)
+{
+    bool all = image->aspects == fgi_gl_info(image->shape)->aspects;
+    return fgi_gl_stand_in(session, &image->handle, image->shape,
+                           FGI_GL_WRITE | (all ? 0 : FGI_GL_KEEP));
 }
 
 fg_result fgi_gl_stand_down(fgi_gl_session *session, bool keep)
 {
     fg_result result = FG_OK;
     for (uint32_t i = 0; i < session->spares.count; i++) {
-        fgi_gl_spare *spare = &session->spares.items[i];
-        if (spare->written && keep && result == FG_OK) {
+        fgi_gl_spare spare = session->spares.items[i]; /* a copy may add one, and move them all */
+        session->spares.items[i].standing = false;
+        session->spares.items[i].needs = 0;
+        if (spare.needs & FGI_GL_WRITE && keep && result == FG_OK) {
             fgi_gl_issue(session,
-                         fgi_gl_pending(session, spare->framebuffer, &spare->shape, FG_COLOR_READ));
-            result = copy(session, spare->framebuffer, spare->handle, &spare->shape);
+                         fgi_gl_pending(session, spare.framebuffer, &spare.shape, FG_COPY_READ));
+            result = copy(session, spare, true);
         }
-        spare->standing = spare->written = false;
     }
     return result;
 }

@@ -101,7 +101,8 @@ fg_result fgi_gl_blit_image(fgi_gl_session *session, const fgi_gl_image *target,
     GLenum filter =
         scales && fgi_gl_can(gl, source->shape, FGI_GL_FILTERS) ? GL_LINEAR : GL_NEAREST;
     gl->Disable(GL_SCISSOR_TEST);
-    fgi_gl_set_srgb(gl, convert || gl->es); /* ES decodes whatever the switch says */
+    /* ES decodes sRGB whatever the switch says, so there it has to encode too. */
+    fgi_gl_set_srgb(gl, convert || (gl->es && fgi_gl_info(source->shape)->number == FG_SRGB));
     for (uint32_t i = 0; i < target->layers && result == FG_OK; i++) {
         GLuint read, drawn;
         result = fgi_gl_bind_layer(session, source, i, &read);
@@ -136,8 +137,8 @@ fg_result fgi_gl_copy_image(fgi_gl_session *session, const fgi_gl_image *target,
     return FG_OK;
 }
 
-/* Copies the bits into another format. That takes a buffer, unless OpenGL can do it by itself. */
-static fg_result reinterpret(fgi_gl_session *session, const fgi_gl_image *target,
+/* That takes a buffer, unless OpenGL can do it by itself. */
+fg_result fgi_gl_reinterpret(fgi_gl_session *session, const fgi_gl_image *target,
                              const fgi_gl_image *source)
 {
     bool swaps = fgi_gl_is_bgra(target->shape) != fgi_gl_is_bgra(source->shape);
@@ -155,18 +156,13 @@ static fg_result reinterpret(fgi_gl_session *session, const fgi_gl_image *target
     return result == FG_OK ? fgi_gl_upload(session, target, buffer, 0) : result;
 }
 
-static bool is_texture(const fg_site *site)
-{
-    return site->shape && site->shape->type != FG_BUFFER;
-}
-
 /* The nth mip of a site, with all the slices of a 3D texture. */
 static fgi_gl_image image_of(const fg_site *site, uint32_t nth)
 {
     fg_range range = site->range;
     fgi_gl_image image = {site->handle, site->shape,  range.mip + nth,
                           range.layer,  range.layers, range.aspects};
-    if (is_texture(site) && site->shape->type == FG_TEXTURE_3D) {
+    if (site->shape->type == FG_TEXTURE_3D) {
         image.layer = 0;
         image.layers = fgi_gl_layers(site->shape, image.mip);
     }
@@ -176,43 +172,41 @@ static fgi_gl_image image_of(const fg_site *site, uint32_t nth)
 static fg_result transfer_mip(fgi_gl_session *session, const fg_transfer *transfer, uint32_t nth)
 {
     const fg_site *to = &transfer->target, *from = &transfer->source;
-    fgi_gl_image target = image_of(to, nth), source = image_of(from, nth);
-    if (transfer->op == FG_TRANSFER_CLEAR)
-        return clear_image(session, &target, &transfer->value);
+    fgi_gl_image target = image_of(to, nth);
+    if (transfer->op == FG_TRANSFER_CLEAR) {
+        fg_result result = fgi_gl_stand_in_target(session, &target);
+        return result == FG_OK ? clear_image(session, &target, &transfer->value) : result;
+    }
+    fgi_gl_image source = image_of(from, nth);
+    fg_result result = fgi_gl_stand_in(session, &source.handle, source.shape, FGI_GL_KEEP);
+    if (result == FG_OK && to->shape->type != FG_BUFFER)
+        result = fgi_gl_stand_in_target(session, &target);
+    if (result != FG_OK)
+        return result;
     if (transfer->op != FG_TRANSFER_COPY)
         return fgi_gl_blit_image(session, &target, &source, true);
-    if (!is_texture(from))
+    if (from->shape->type == FG_BUFFER)
         return fgi_gl_upload(session, &target, fgi_gl_name(from->handle), from->offset);
-    if (!is_texture(to))
+    if (to->shape->type == FG_BUFFER)
         return fgi_gl_download(session, fgi_gl_name(to->handle), to->offset, &source);
     if (to->shape->format != from->shape->format)
-        return reinterpret(session, &target, &source);
+        return fgi_gl_reinterpret(session, &target, &source);
     return fgi_gl_copy_image(session, &target, &source);
-}
-
-static fg_result transfer_texels(fgi_gl_session *session, fg_transfer transfer)
-{
-    fg_site *to = &transfer.target, *from = &transfer.source;
-    fg_result result = fgi_gl_stand_in(session, &from->handle, from->shape, true, false);
-    if (result == FG_OK && is_texture(to))
-        result = fgi_gl_stand_in(session, &to->handle, to->shape,
-                                 to->range.aspects != fgi_gl_info(to->shape)->aspects, true);
-    uint32_t mips = is_texture(to) ? to->range.mips : 1;
-    for (uint32_t nth = 0; nth < mips && result == FG_OK; nth++)
-        result = transfer_mip(session, &transfer, nth);
-    return result;
 }
 
 void fgi_gl_transfer(fg_context *context, const fg_transfer *transfer)
 {
     fgi_gl_session *session = context->session;
     const fg_site *to = &transfer->target, *from = &transfer->source;
-    if (is_texture(to) || is_texture(from))
-        fgi_gl_check(context, transfer_texels(session, *transfer));
-    else if (transfer->op == FG_TRANSFER_CLEAR)
+    bool bytes = to->shape->type == FG_BUFFER;
+    session->epoch++;
+    if (bytes && transfer->op == FG_TRANSFER_CLEAR)
         clear_bytes(session, transfer);
-    else
+    else if (bytes && from->shape->type == FG_BUFFER)
         fgi_gl_copy_bytes(session->gl, fgi_gl_name(to->handle), to->offset,
                           fgi_gl_name(from->handle), from->offset, transfer->size);
-    session->epoch++;
+    else
+        for (uint32_t nth = 0; nth < to->range.mips; nth++)
+            if (!fgi_gl_check(context, transfer_mip(session, transfer, nth)))
+                return;
 }

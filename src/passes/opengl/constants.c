@@ -105,13 +105,13 @@ static void set_uniform(const fgi_gl *gl, GLint location, const fgi_gl_uniform *
         for (size_t row = 0; row < uniform->rows; row++)
             memcpy(next++, bytes + column * uniform->column_stride + row * uniform->row_stride, 4);
 
-    uint32_t size = uniform->rows - 1;
+    uint32_t size = (uniform->rows - 1) % 4;
     if (uniform->columns > 1) {
         const PFNGLUNIFORMMATRIX2FVPROC set[3][3] = {
             {gl->UniformMatrix2fv, gl->UniformMatrix2x3fv, gl->UniformMatrix2x4fv},
             {gl->UniformMatrix3x2fv, gl->UniformMatrix3fv, gl->UniformMatrix3x4fv},
             {gl->UniformMatrix4x2fv, gl->UniformMatrix4x3fv, gl->UniformMatrix4fv}};
-        set[uniform->columns - 2][size - 1](location, 1, GL_FALSE, value.floats);
+        set[(uniform->columns - 2) % 3][(size + 2) % 3](location, 1, GL_FALSE, value.floats);
     } else if (uniform->number == FG_UINT) {
         const PFNGLUNIFORM1UIVPROC set[] = {gl->Uniform1uiv, gl->Uniform2uiv, gl->Uniform3uiv,
                                             gl->Uniform4uiv};
