@@ -152,10 +152,6 @@ typedef struct fg_planned_use {
     fg_range range;
     uint16_t stages, access;
     uint8_t usage, load, slot, layout;
-    uint8_t fresh;  /* aspects of a kept target that nothing wrote yet: loading makes them zeros */
-    uint8_t needed; /* aspects whose contents something needs after this pass */
-    uint8_t repeat; /* 1 if an earlier use in this pass names the same resource */
-    uint8_t reserved;
 } fg_planned_use;
 
 typedef enum fg_keep_reason {
@@ -185,7 +181,7 @@ typedef struct fg_planned_pass {
     uint8_t kept;                  /* fg_keep_reason */
     uint8_t placed;                /* fg_place_reason */
     uint8_t queue;                 /* fg_queue */
-    uint8_t reserved;
+    uint8_t repeats;               /* 1 if two of its uses name one resource */
 } fg_planned_pass;
 
 typedef struct fg_planned_resource {
@@ -195,8 +191,8 @@ typedef struct fg_planned_resource {
     uint16_t access;                /* all that is done to it, which gives its usage flags */
     uint8_t queues;                 /* a bit for each fg_queue that uses it */
     uint8_t memoryless;             /* 1 if it never leaves tile memory */
-    uint8_t written;                /* 1 if a pass that executes declares a write of it */
-    uint8_t layout;                 /* that a persistent texture has between frames */
+    uint8_t written; /* 1 if it outlives the frame, and a pass that executes writes it */
+    uint8_t layout;  /* that a persistent texture has between frames */
 } fg_planned_resource;
 
 typedef struct fg_heap {

@@ -35,43 +35,36 @@ static FGI_NOINLINE void fit_to_queue(fg_barrier *barrier, const fgi_state *from
         barrier->src_stages = barrier->dst_stages;
 }
 
-static FGI_INLINE uint32_t pass_of(const fgi_compiler *c, uint32_t node)
+static FGI_INLINE fg_barrier *add_barriers(fgi_state *to, fg_barrier *barrier, bool several_queues)
 {
-    return node == FG_NONE ? FG_NONE : c->nodes[node].pass;
-}
-
-static FGI_INLINE fg_barrier *add_barriers(const fgi_compiler *c, const fgi_state *to,
-                                           const fgi_heritage *heritages, fg_barrier *barrier)
-{
-    const fgi_edge *edge = &c->edges[to->first_edge];
-    for (const fgi_edge *end = edge + to->edge_count; edge < end; edge++) {
-        const fgi_state *from = &c->states[edge->from];
-        if (edge->kind && (edge->kind == FGI_SOFT || c->nodes[to->first_node].merged))
+    const fgi_resource *resource = to->resource;
+    FGI_EACH_EDGE (edge, to) {
+        const fgi_state *from = edge->from;
+        if (edge->kind >= FGI_SOFT &&
+            (edge->kind == FGI_SOFT || to->first_node->placed == FG_PLACED_BY_MERGE))
             continue;
-        fg_range whole = c->resources[edge->resource].whole;
-        *barrier = (fg_barrier){
-            .resource = edge->resource,
-            .range = edge->range,
-            .src_stages = from->busy_stages,
-            .src_access = from->access & FG_WRITE_ACCESSES,
-            .dst_stages = to->stages,
-            .dst_access = to->access,
-            .old_layout = from->layout,
-            .new_layout = to->layout,
-            .after = pass_of(c, from->last_node),
-            .before = pass_of(c, to->first_node),
-        };
-        barrier->range.aspects = whole.aspects;
-        barrier->range.view = whole.view;
-        if (edge->from == FGI_UNDEFINED_STATE) {
-            const fgi_heritage *heritage = &heritages[edge->resource];
-            barrier->src_stages = heritage->stages;
-            barrier->src_access = heritage->access;
-            barrier->aliasing = heritage->owner != edge->resource;
-            if (c->placed[heritage->owner].first_step < c->placed[edge->resource].first_step)
-                barrier->after = c->nodes[c->resources[heritage->owner].last_node].pass;
+        barrier->resource = resource->index;
+        barrier->range = edge->range;
+        barrier->dst_stages = to->stages;
+        barrier->dst_access = to->access;
+        barrier->old_layout = from->layout;
+        barrier->new_layout = to->layout;
+        barrier->before = to->first_node->pass;
+        if (edge->kind == FGI_FIRST) {
+            const fgi_resource *owner = resource->earlier_owner;
+            barrier->src_stages = resource->earlier_stages;
+            barrier->src_access = resource->earlier_access;
+            barrier->aliasing = owner != resource;
+            barrier->after = owner->planned.first_step < resource->planned.first_step
+                                 ? owner->last_node->pass
+                                 : FG_NONE;
+        } else {
+            barrier->src_stages = from->busy_stages;
+            barrier->src_access = from->access & FG_WRITE_ACCESSES;
+            barrier->aliasing = false;
+            barrier->after = from->last_node->pass;
         }
-        if (fgi_has_several_queues(c))
+        if (several_queues)
             fit_to_queue(barrier, from, to);
         barrier++;
     }
@@ -83,42 +76,51 @@ static FGI_NOINLINE fg_barrier full_barrier(const fgi_compiler *c, const fgi_wav
                                             uint32_t queue)
 {
     fg_barrier barrier = fgi_full_barrier();
-    for (uint32_t n = wave->head; n != FG_NONE && barrier.before == FG_NONE; n = c->nodes[n].next)
-        if (c->nodes[n].flags & FGI_DEPENDS && c->nodes[n].queue == queue) {
-            barrier.before = c->nodes[n].pass;
-            barrier.after = c->dependencies.items[c->dependencies.starts[barrier.before]];
+    for (const fgi_node *node = wave->head; node && barrier.before == FG_NONE; node = node->next)
+        if (node->flags & FGI_DEPENDS && node->queue == queue) {
+            barrier.before = node->pass;
+            barrier.after = c->dependencies.items[c->dependencies.starts[node->pass]];
         }
     return barrier;
 }
 
+static FGI_INLINE void add_batch(fgi_compiler *c, fg_barrier *barriers, const fgi_wave *wave,
+                                 uint32_t queue, bool several_queues)
+{
+    fg_step *step = &c->steps[wave->barrier_step[queue]];
+    fg_barrier *first = barriers + c->plan.barrier_count;
+    fg_barrier *end = first;
+    if (wave->full_barriers >> queue & 1)
+        *end++ = full_barrier(c, wave, queue);
+    for (fgi_state *state = wave->states[queue]; state; state = state->next)
+        end = add_barriers(state, end, several_queues);
+    step->first_barrier = c->plan.barrier_count;
+    step->barrier_count = (uint32_t)(end - first);
+    c->plan.barrier_count += step->barrier_count;
+    c->plan.stats.barrier_batches += end != first;
+}
+
 void fgi_make_barriers(fgi_compiler *c)
 {
-    const fgi_heritage *heritages = fgi_trace_aliases(c);
-    uint32_t *heads = FGI_FILLED(c, uint32_t, c->plan.step_count, UINT8_MAX);
-    uint32_t *next = FGI_TAKE(c, uint32_t, c->state_count);
-    for (uint32_t i = c->state_count; i--;) {
-        const fgi_state *state = &c->states[i];
-        if (state->first_wave) {
-            uint32_t *head = &heads[c->waves[state->first_wave].barrier_step[state->queue]];
-            next[i] = *head;
-            *head = i;
-        }
+    fgi_trace_aliases(c);
+    fgi_wave *waves = c->waves; /* wave 0 takes the states that need no barrier */
+    waves->states[FG_GRAPHICS_QUEUE] = NULL;
+    for (fgi_state *state = c->states_end, *first = c->states; state-- != first;) {
+        fgi_state **head = &waves[state->first_wave].states[state->queue];
+        state->next = *head;
+        *head = state;
     }
-    fg_barrier *barriers = FGI_TAKE(c, fg_barrier, (size_t)c->edge_count + c->plan.step_count);
-    fg_barrier *end = barriers;
-    for (const fgi_wave *wave = &c->waves[1]; wave <= &c->waves[c->wave_count]; wave++)
-        for (uint32_t queue = 0; c->queues >> queue; queue++) {
-            if (wave->barrier_step[queue] == FG_NONE)
-                continue;
-            fg_step *step = &c->steps[wave->barrier_step[queue]];
-            step->first_barrier = (uint32_t)(end - barriers);
-            if (wave->full_barriers >> queue & 1)
-                *end++ = full_barrier(c, wave, queue);
-            for (uint32_t i = heads[wave->barrier_step[queue]]; i != FG_NONE; i = next[i])
-                end = add_barriers(c, &c->states[i], heritages, end);
-            step->barrier_count = (uint32_t)(end - barriers) - step->first_barrier;
-            c->plan.stats.barrier_batches += step->barrier_count > 0;
-        }
+    uint32_t most = c->edge_count + (uint32_t)(c->states_end - c->states);
+    fg_barrier *barriers = FGI_KEEP(
+        c, fg_barrier, most + (c->releases || c->job.options.switches ? c->plan.step_count : 0));
     c->plan.barriers = barriers;
-    c->plan.barrier_count = (uint32_t)(end - barriers);
+    for (const fgi_wave *wave = waves + 1, *end = wave + c->wave_count; wave != end; wave++) {
+        if (!fgi_has_several_queues(c)) {
+            add_batch(c, barriers, wave, FG_GRAPHICS_QUEUE, false);
+            continue;
+        }
+        for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+            if (wave->barrier_step[queue] != FG_NONE)
+                add_batch(c, barriers, wave, queue, true);
+    }
 }

@@ -33,13 +33,12 @@ static fgi_scope scope_of(const fg_declared_resource *import, uint32_t state)
     return scope;
 }
 
-static fgi_state *add_state(fgi_compiler *c, fgi_scope scope)
+static fgi_state outside_state(fgi_compiler *c, fgi_resource *resource, fgi_scope scope)
 {
-    fgi_state *state = &c->states[c->state_count++];
-    *state = (fgi_state){
-        .first_edge = c->edge_count,
-        .first_node = FG_NONE,
-        .last_node = FG_NONE,
+    return (fgi_state){
+        .resource = resource,
+        .first_node = &c->outside,
+        .last_node = &c->outside,
         .stages = scope.stages,
         .access = scope.access,
         .busy_stages = scope.stages,
@@ -47,152 +46,158 @@ static fgi_state *add_state(fgi_compiler *c, fgi_scope scope)
         .queues = 1 << FG_GRAPHICS_QUEUE,
         .exclusive = scope.access & FG_WRITE_ACCESSES,
     };
-    return state;
 }
 
 /* A persistent resource's state is left empty until its last one is known, as the two are one. */
 void fgi_add_first_states(fgi_compiler *c)
 {
-    c->state_count = 0;
-    add_state(c, (fgi_scope){0})->exclusive = true; /* FGI_UNDEFINED_STATE */
-    for (uint32_t i = 0; i < c->job.declaration.resource_count; i++) {
-        const fg_declared_resource *declared = &c->job.declaration.resources[i];
-        fgi_resource *resource = &c->resources[i];
-        resource->runs = NULL;
-        resource->state = resource->first_state =
-            declared->origin <= FG_TRANSIENT ? FGI_UNDEFINED_STATE : c->state_count;
-        if (declared->origin > FG_TRANSIENT)
-            add_state(c, declared->origin == FG_IMPORTED ? scope_of(declared, declared->first)
-                                                         : (fgi_scope){0});
+    c->outside.pass = FG_NONE;
+    c->undefined = outside_state(c, NULL, (fgi_scope){0});
+    c->undefined.exclusive = true;
+    c->first_states = FGI_TAKE(c, fgi_state, c->use_count + 2 * c->outsider_count + 1);
+    c->states = c->states_end = c->first_states + c->outsider_count + 1;
+    c->states[-1].first_node = &c->outside; /* where walks backwards end */
+    for (uint32_t i = 0; i < c->outsider_count; i++) {
+        fgi_resource *resource = c->outsiders[i];
+        const fg_declared_resource *declared = &c->job.declaration.resources[resource->index];
+        resource->state = resource->first_state = &c->first_states[i];
+        *resource->state = outside_state(
+            c, resource,
+            declared->origin == FG_IMPORTED ? scope_of(declared, declared->first) : (fgi_scope){0});
     }
 }
 
-/* Puts an edge from each of the resource's last states at the end of the list. Returns the first.
- */
-static uint32_t list_last_states(fgi_compiler *c, uint32_t index)
+/* Starts the state that the frame leaves a resource in, with an edge from each of its last ones. */
+static fgi_state *start_final_state(fgi_compiler *c, fgi_resource *resource, fgi_scope scope)
 {
-    const fgi_resource *resource = &c->resources[index];
-    uint32_t first = c->edge_count;
-    if (resource->state != FG_NONE)
-        fgi_add_edge(c, index, resource->whole, resource->state);
-    else
-        fgi_add_run_edges(c, index, resource->whole);
-    return first;
+    *c->states_end = outside_state(c, resource, scope);
+    fgi_list_edges(c, resource, resource->whole, c->states_end);
+    return c->states_end;
 }
 
-static void leave_transient(fgi_compiler *c, uint32_t index)
+/* Keeps that state if any of its edges is still there: those that are not have no `from`. */
+static void end_final_state(fgi_compiler *c)
 {
-    fgi_resource *resource = &c->resources[index];
-    uint32_t count = resource->state != FG_NONE ? 1 : resource->runs->count;
-    resource->final_stages = resource->final_access = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const fgi_state *last =
-            &c->states[resource->state != FG_NONE ? resource->state
-                                                  : resource->runs->items[i].state];
-        resource->final_stages |= last->busy_stages;
-        resource->final_access |= last->access & FG_WRITE_ACCESSES;
+    fgi_edge *first = &c->states_end->edge;
+    for (fgi_edge **link = &first; *link;)
+        if ((*link)->from)
+            link = &(*link)->next;
+        else
+            *link = (*link)->next;
+    if (first)
+        c->states_end++->edge = *first;
+}
+
+static FGI_INLINE void leave_transient(fgi_compiler *c, fgi_resource *resource)
+{
+    uint16_t stages = 0;
+    uint16_t access = 0;
+    for (uint32_t i = resource->state ? 1 : resource->runs->count; i--;) {
+        const fgi_state *last = resource->state ? resource->state : resource->runs->items[i].state;
+        stages |= last->busy_stages;
+        access |= last->access;
     }
+    resource->final_stages = stages;
+    resource->final_access = access & FG_WRITE_ACCESSES;
+
     if (c->job.options.poison)
-        c->planned_resources[index].access |= FG_COPY_WRITE;
-    c->transients[c->transient_count++] = index;
+        resource->access |= FG_COPY_WRITE;
 }
 
-static void leave_import(fgi_compiler *c, uint32_t index)
+static void leave_import(fgi_compiler *c, fgi_resource *resource)
 {
-    const fg_declared_resource *declared = &c->job.declaration.resources[index];
+    const fg_declared_resource *declared = &c->job.declaration.resources[resource->index];
     uint32_t last = declared->last ? declared->last : declared->first;
     if (c->job.device->caps.layouts && !declared->first && declared->shape.type != FG_BUFFER &&
-        (c->planned_resources[index].queues || last > FG_STATE_UNDEFINED))
+        (resource->first_node || last > FG_STATE_UNDEFINED))
         fgi_reject_frame(
             c, FG_ERROR_RESOURCE,
             "the imported texture \"%s\" needs a first state on this device; set `first` to its "
             "latest use, or to FG_STATE_UNDEFINED if it holds nothing",
-            FGI_RESOURCE(c, index));
+            FGI_RESOURCE(c, resource->index));
     if (last <= FG_STATE_UNDEFINED)
         return;
-    fgi_state *final = add_state(c, scope_of(declared, last));
-    for (uint32_t i = list_last_states(c, index), end = c->edge_count; i < end; i++) {
-        fgi_edge edge = c->edges[i];
-        const fgi_state *from = &c->states[edge.from];
-        if (from->first_node == FG_NONE && last == declared->first)
-            continue;
+    fgi_state *final = start_final_state(c, resource, scope_of(declared, last));
+    FGI_EACH_EDGE (edge, final) {
+        const fgi_state *from = edge->from;
+        if (from == resource->first_state && last == declared->first)
+            edge->from = NULL;
         /* Whoever comes next will wait only for the stages of `last`. */
-        if (!final->exclusive && !from->exclusive && from->layout == final->layout &&
-            !(from->busy_stages & ~final->stages))
-            edge.kind = FGI_SOFT;
-        c->edges[final->first_edge + final->edge_count++] = edge;
+        else if (!final->exclusive && !from->exclusive && from->layout == final->layout &&
+                 !(from->busy_stages & ~final->stages))
+            edge->kind = FGI_SOFT;
     }
-    c->edge_count = final->first_edge + final->edge_count;
+    end_final_state(c);
 }
 
-static const fgi_state *latest_state(const fgi_compiler *c, uint32_t index)
+static const fgi_state *latest_state(const fgi_resource *resource)
 {
-    const fgi_resource *resource = &c->resources[index];
-    uint32_t latest = resource->state != FG_NONE ? resource->state : 0;
-    for (uint32_t i = 0; resource->state == FG_NONE && i < resource->runs->count; i++)
+    const fgi_state *latest = resource->state ? resource->state : resource->first_state;
+    for (uint32_t i = 0; !resource->state && i < resource->runs->count; i++)
         latest = FGI_MAX(latest, resource->runs->items[i].state);
-    return &c->states[latest];
+    return latest;
 }
 
 /* Brings all of it into the layout of `rest`, and adds to `start` what the next frame waits for. */
-static void come_to_rest(fgi_compiler *c, uint32_t index, fgi_scope rest, fgi_state *start)
+static void come_to_rest(fgi_compiler *c, fgi_resource *resource, fgi_scope rest, fgi_state *start)
 {
-    fgi_state *final = add_state(c, rest);
-    for (uint32_t i = list_last_states(c, index), end = c->edge_count; i < end; i++) {
-        const fgi_state *from = &c->states[c->edges[i].from];
-        if (from->first_node == FG_NONE)
-            continue;
-        if (from->layout != rest.layout) {
-            c->edges[final->first_edge + final->edge_count++] = c->edges[i];
-            from = final;
-        }
-        start->stages |= from->busy_stages;
-        start->access |= from->access;
+    fgi_state *final = start_final_state(c, resource, rest);
+    FGI_EACH_EDGE (edge, final) {
+        bool moves = edge->from != resource->first_state && edge->from->layout != rest.layout;
+        start->stages |= (moves ? final : edge->from)->busy_stages;
+        start->access |= (moves ? final : edge->from)->access;
+        if (!moves)
+            edge->from = NULL;
     }
-    c->edge_count = final->first_edge + final->edge_count;
-    c->planned_resources[index].layout = rest.layout;
+    end_final_state(c);
+    resource->planned.layout = rest.layout;
 }
 
 /* The halves of a history swap, so they rest in one state: that of the half that was read. */
-static void leave_persistent(fgi_compiler *c, uint32_t index)
+static void leave_persistent(fgi_compiler *c, fgi_resource *resource)
 {
     enum {
         READ_ONLY = FG_SAMPLED_READ | FG_DEPTH_READ
     };
-    uint32_t twin = c->job.declaration.resources[index].twin;
-    if (!twin || !c->planned_resources[twin].queues)
-        twin = index;
-    if (twin < index)
+    fgi_resource *twin = &c->resources[c->job.declaration.resources[resource->index].twin];
+    if (twin == c->resources || !twin->first_node)
+        twin = resource;
+    if (twin < resource)
         return;
-    const fgi_state *latest = latest_state(c, c->planned_resources[index].written ? twin : index);
+    const fgi_state *latest = latest_state(resource->planned.written ? twin : resource);
     fgi_scope rest = {latest->stages, latest->access, latest->layout};
-    fgi_state *start = &c->states[c->resources[index].first_state];
-    come_to_rest(c, index, rest, start);
-    if (twin != index)
+    fgi_state *start = resource->first_state;
+    come_to_rest(c, resource, rest, start);
+    if (twin != resource)
         come_to_rest(c, twin, rest, start);
     /* Only what is never written, and so keeps one layout, can start without a barrier. */
-    uint32_t access = c->planned_resources[index].access | c->planned_resources[twin].access;
-    bool one_layout = fgi_shape(c, index)->type == FG_BUFFER || !(access & ~(uint32_t)READ_ONLY) ||
-                      !(access & (access - 1));
+    uint32_t access = resource->access | twin->access;
+    bool one_layout =
+        !resource->layout_mask || !(access & ~(uint32_t)READ_ONLY) || !(access & (access - 1));
     start->exclusive = access & FG_WRITE_ACCESSES || !one_layout;
     start->busy_stages = start->stages;
     start->layout = rest.layout;
-    c->states[c->resources[twin].first_state] = *start;
+    *twin->first_state = *start;
 }
 
 void fgi_add_final_states(fgi_compiler *c)
 {
-    c->first_final_state = c->state_count;
-    c->transients = FGI_TAKE(c, uint32_t, c->job.declaration.resource_count);
-    c->transient_count = 0;
-    for (uint32_t i = 0; i < c->job.declaration.resource_count; i++) {
-        fg_planned_resource *planned = &c->planned_resources[i];
-        planned->heap = planned->first_step = planned->last_step = FG_NONE;
-        if (c->resources[i].origin == FG_IMPORTED)
-            leave_import(c, i);
-        else if (planned->queues && c->resources[i].origin == FG_TRANSIENT)
-            leave_transient(c, i);
-        else if (planned->queues)
-            leave_persistent(c, i);
+    uint32_t count = c->job.declaration.resource_count;
+    uint8_t queues = fgi_has_several_queues(c) ? 0 : 1 << FG_GRAPHICS_QUEUE;
+    fgi_resource **transient = c->transients = FGI_TAKE(c, fgi_resource *, count);
+    c->final_states = c->states_end;
+    for (fgi_resource *resource = c->resources; count--; resource++) {
+        if (!resource->first_node)
+            continue;
+        resource->planned.queues |= queues;
+        if (resource->origin == FG_TRANSIENT)
+            leave_transient(c, *transient++ = resource);
+        resource->planned.access = resource->access;
     }
+    c->transient_count = (uint32_t)(transient - c->transients);
+    for (uint32_t i = 0; i < c->outsider_count; i++)
+        if (c->outsiders[i]->origin == FG_IMPORTED)
+            leave_import(c, c->outsiders[i]);
+        else if (c->outsiders[i]->first_node)
+            leave_persistent(c, c->outsiders[i]);
 }

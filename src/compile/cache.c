@@ -128,12 +128,13 @@ static FGI_NOINLINE fg_result compile(fg_graph *graph, const fg_declaration *dec
     fgi_cache *cache = graph->cache;
     fgi_job job = {*declaration,   graph->options, &graph->device->desc,
                    graph->session, graph,          error};
-    bool analysed = cache->analysed && matches_but_for_sizes(cache->analysed, &job);
+
     fgi_entry *entry = cache->entries;
     for (size_t i = 1; i < FGI_CACHED_PLANS; i++)
         if (cache->entries[i].last_build < entry->last_build)
             entry = &cache->entries[i];
     forget(cache, entry);
+    bool analysed = cache->analysed && matches_but_for_sizes(cache->analysed, &job);
     cache->analysed = NULL;
     fgi_arena_reset(&entry->arena);
     fg_result result = fgi_compile(cache->compiler, &job, analysed, &entry->arena, &entry->plan);

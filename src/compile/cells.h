@@ -12,16 +12,35 @@ typedef enum fgi_cell_op {
     FGI_CLEAR
 } fgi_cell_op;
 
-/* For a range of any resource. The tests give the answer; the changes, false. */
-bool fgi_cells(fgi_resource *resource, fg_range range, fgi_cell_op op);
-uint64_t fgi_mask_of(fg_range whole, fg_range range);
-void fgi_reset_wide_cells(fgi_compiler *c, fgi_resource *resource, bool set);
+/* The tests give the answer; the changes, false. */
+bool fgi_range_cells(fgi_cells *cells, fg_range whole, fg_range range, fgi_cell_op op);
+bool fgi_wide_cells(const fgi_compiler *c, fgi_cells *cells, const fgi_touch *touch,
+                    fgi_cell_op op);
+void fgi_reset_cells(fgi_compiler *c, fgi_cells *cells, fg_range whole, bool set);
 
-static inline void fgi_reset_cells(fgi_compiler *c, fgi_resource *resource, bool set)
+static inline uint32_t fgi_cells_an_aspect(fg_range whole)
 {
-    resource->bits = set ? UINT64_MAX : 0;
-    if (resource->split)
-        fgi_reset_wide_cells(c, resource, set);
+    return (uint32_t)whole.mips * whole.layers;
+}
+
+static inline uint32_t fgi_cell_count(fg_range whole)
+{
+    return fgi_cells_an_aspect(whole) << (whole.aspects == FGI_DEPTH_STENCIL);
+}
+
+/* 0 if the resource has more than a word of them. */
+static FGI_INLINE uint64_t fgi_mask_of(fg_range whole, fg_range range)
+{
+    if (fgi_cell_count(whole) > 64)
+        return 0;
+    uint64_t mask = UINT64_MAX >> (64 - range.layers) << range.layer;
+    for (uint32_t mips = range.mips; --mips;)
+        mask |= mask << whole.layers;
+    mask <<= range.mip * whole.layers;
+    if (whole.aspects != FGI_DEPTH_STENCIL)
+        return mask;
+    return (range.aspects & FG_DEPTH_ASPECT ? mask : 0) |
+           (range.aspects & FG_STENCIL_ASPECT ? mask << fgi_cells_an_aspect(whole) : 0);
 }
 
 static FGI_INLINE bool fgi_word_cells(uint64_t *word, uint64_t mask, fgi_cell_op op)
@@ -35,11 +54,11 @@ static FGI_INLINE bool fgi_word_cells(uint64_t *word, uint64_t mask, fgi_cell_op
     return false;
 }
 
-static FGI_INLINE bool fgi_use_cells(fgi_resource *resource, const fg_planned_use *use,
-                                     const fgi_touch *touch, fgi_cell_op op)
+static FGI_INLINE bool fgi_touch_cells(const fgi_compiler *c, fgi_cells *cells,
+                                       const fgi_touch *touch, fgi_cell_op op)
 {
-    return touch->mask ? fgi_word_cells(&resource->bits, touch->mask, op)
-                       : fgi_cells(resource, use->range, op);
+    return touch->mask ? fgi_word_cells(&cells->word, touch->mask, op)
+                       : fgi_wide_cells(c, cells, touch, op);
 }
 
 /* The subresources of a use: a 3D texture's slices are not apart. */

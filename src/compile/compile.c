@@ -17,17 +17,26 @@ void fgi_reject_frame(fgi_compiler *c, fg_result code, const char *format, ...)
     fgi_escape(c);
 }
 
-void fgi_reject_for_memory(fgi_compiler *c)
+void *fgi_take_slowly(fgi_compiler *c, fgi_arena *arena, size_t count, size_t size)
 {
-    fgi_reject_frame(c, FG_ERROR_HOST_MEMORY, "out of host memory");
+    bool sane = count <= UINT32_MAX / 4 && count <= SIZE_MAX / 4 / size;
+    void *memory = sane ? fgi_arena_take(arena, count * size) : NULL;
+    if (!memory)
+        fgi_reject_frame(c, FG_ERROR_HOST_MEMORY, "out of host memory");
+    return memory;
 }
 
-void *fgi_enlarge(fgi_compiler *c, const void *items, size_t count, size_t capacity, size_t size)
+void *fgi_enlarge(fgi_compiler *c, fgi_arena *arena, const void *items, size_t count,
+                  size_t capacity, size_t size)
 {
-    if (capacity > UINT32_MAX / 2)
-        fgi_reject_for_memory(c);
-    void *larger = fgi_take(c, capacity, size);
+    void *larger = fgi_take_slowly(c, arena, capacity, size);
     return count ? memcpy(larger, items, count * size) : larger;
+}
+
+void fgi_make_room_for_uses(fgi_compiler *c, uint32_t more)
+{
+    c->use_capacity = c->use_count + c->use_count / 2 + more;
+    c->uses = fgi_enlarge(c, c->out, c->uses, c->use_count, c->use_capacity, sizeof *c->uses);
 }
 
 static void analyse(fgi_compiler *c)
@@ -36,53 +45,48 @@ static void analyse(fgi_compiler *c)
     fgi_check(c);
     fgi_check_links(c);
     /* Nearly every frame is legal as declared, and finds that out on the way. */
-    if (!fgi_links_keep_order(c) || !fgi_trace_contents(c, NULL))
-        fgi_trace_contents(c, fgi_order(c));
-    fgi_cull(c);
+    const uint32_t *order = NULL;
+    if (!fgi_links_keep_order(c) || !fgi_trace_contents(c, NULL)) {
+        order = fgi_order(c);
+        fgi_trace_contents(c, order);
+    }
+    fgi_cull(c, order);
     fgi_find_states(c);
     c->analysed = fgi_arena_mark(&c->arena);
 }
 
-static const void *keep(fgi_compiler *c, fgi_arena *arena, const void *items, size_t bytes)
+/* Two arrays of the analysis are part of the last plan, which keeps them. */
+static void resume(fgi_compiler *c)
 {
-    void *copy = fgi_arena_take(arena, bytes);
-    if (!copy)
-        fgi_reject_for_memory(c);
-    return bytes ? memcpy(copy, items, bytes) : copy;
-}
-
-static void publish(fgi_compiler *c, fgi_arena *arena, fg_plan *out)
-{
-    const fg_declaration *declaration = &c->job.declaration;
-    fg_plan plan = c->plan;
-    plan.use_count = c->use_count;
-#define KEEP(items, count) keep(c, arena, items, (count) * sizeof *(items))
-    plan.steps = KEEP(c->steps, plan.step_count);
-    plan.order = KEEP(plan.order, plan.stats.passes);
-    plan.barriers = KEEP(plan.barriers, plan.barrier_count);
-    plan.attachments = KEEP(plan.attachments, plan.attachment_count);
-    plan.batches = KEEP(plan.batches, plan.batch_count);
-    plan.heaps = KEEP(c->heaps, plan.heap_count);
-    plan.uses = KEEP(c->uses, plan.use_count);
-    plan.passes = KEEP(c->passes, declaration->pass_count);
-    plan.resources = KEEP(c->placed, declaration->resource_count);
-#undef KEEP
-    *out = plan;
+    uint32_t count = c->job.declaration.pass_count;
+    fgi_arena_rewind(&c->arena, c->analysed);
+    c->uses = fgi_enlarge(c, c->out, c->uses, c->use_count, c->use_count, sizeof *c->uses);
+    c->passes = fgi_enlarge(c, c->out, c->passes, count, count, sizeof *c->passes);
 }
 
 fg_result fgi_compile(fgi_compiler *c, const fgi_job *job, bool analysed, fgi_arena *arena,
                       fg_plan *plan)
 {
     c->job = *job;
+    c->out = arena;
     if (setjmp(c->escape))
         return c->job.error->code;
     if (analysed)
-        fgi_arena_rewind(&c->arena, c->analysed);
+        resume(c);
     else
         analyse(c);
     fgi_check_sizes(c);
     fgi_lay_out(c);
     fgi_make_barriers(c);
-    publish(c, arena, plan);
+
+    uint32_t count = c->job.declaration.resource_count;
+    fg_planned_resource *resources = FGI_KEEP(c, fg_planned_resource, count);
+    for (uint32_t i = 0; i < count; i++)
+        resources[i] = c->resources[i].planned;
+    *plan = c->plan;
+    plan->resources = resources;
+    plan->passes = c->passes;
+    plan->uses = c->uses;
+    plan->use_count = c->use_count;
     return FG_OK;
 }

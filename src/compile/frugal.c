@@ -20,7 +20,7 @@ typedef struct walker {
     uint32_t *eager;         /* vertices to look at again */
     uint32_t eager_count;
     bool *done, *queued;
-    uint32_t *sequence;
+    fgi_node **sequence;
     uint32_t length;
 } walker;
 
@@ -28,7 +28,7 @@ static void add_arrow(walker *w, uint32_t from, uint32_t to)
 {
     if (w->arrow_count == w->arrow_capacity) {
         w->arrow_capacity = 2 * w->arrow_capacity + 64;
-        w->arrows = fgi_enlarge(w->c, w->arrows, w->arrow_count, w->arrow_capacity, sizeof(arrow));
+        w->arrows = FGI_ENLARGE(w->c, w->arrows, w->arrow_count, w->arrow_capacity);
     }
     if (from != to)
         w->arrows[w->arrow_count++] = (arrow){from, to};
@@ -49,15 +49,29 @@ static fgi_lists list_arrows(walker *w, uint32_t vertices, bool by_end)
     return lists;
 }
 
-static void add_use_arrows(walker *w, const fgi_lists *members, uint32_t n, uint32_t index)
+static uint32_t node_vertex(const walker *w, const fgi_node *node)
 {
-    const fgi_compiler *c = w->c;
-    const fgi_state *state = &c->states[index];
-    add_arrow(w, state->first_node, n);
-    for (uint32_t i = 0; state->first_node == n && i < state->edge_count; i++) {
-        uint32_t from = c->edges[state->first_edge + i].from;
-        if (c->states[from].last_node < n) {
-            add_arrow(w, c->node_count + from, n);
+    return (uint32_t)(node - w->c->nodes);
+}
+
+static uint32_t state_vertex(const walker *w, const fgi_state *state)
+{
+    return w->c->node_count + (uint32_t)(state - w->c->states);
+}
+
+static void add_use_arrows(walker *w, const fgi_lists *members, const fgi_node *node,
+                           fgi_state *state)
+{
+    uint32_t n = node_vertex(w, node);
+    add_arrow(w, node_vertex(w, state->first_node), n);
+    if (state->first_node != node)
+        return;
+    FGI_EACH_EDGE (edge, state) {
+        if (edge->from->first_node == &w->c->outside)
+            continue;
+        uint32_t from = state_vertex(w, edge->from);
+        if (edge->from->last_node < node) {
+            add_arrow(w, from, n);
             continue;
         }
         /* Its later users are on other subresources. */
@@ -67,29 +81,24 @@ static void add_use_arrows(walker *w, const fgi_lists *members, uint32_t n, uint
     }
 }
 
-static void find_arrows(walker *w)
+static void find_arrows(walker *w, uint32_t vertices)
 {
     fgi_compiler *c = w->c;
-    uint32_t vertices = c->node_count + c->state_count;
     for (uint32_t n = 0; n < c->node_count; n++)
-        for (uint32_t i = c->nodes[n].first_use, count = c->nodes[n].use_count; count--; i++)
-            if (c->touches[i].access)
-                add_arrow(w, n, c->node_count + c->touches[i].state);
+        FGI_EACH_TOUCH (touch, &c->nodes[n])
+            add_arrow(w, n, state_vertex(w, touch->state));
     fgi_lists members = list_arrows(w, vertices, true);
-    members.starts += c->node_count;
     for (uint32_t n = 0, in_order = 0, fence = FG_NONE; n < c->node_count; n++) {
         const fgi_node *node = &c->nodes[n];
-        for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++)
-            if (c->touches[i].access)
-                add_use_arrows(w, &members, n, c->touches[i].state);
+        FGI_EACH_TOUCH (touch, node)
+            add_use_arrows(w, &members, node, touch->state);
         if (node->flags & FGI_DEPENDS)
-            for (uint32_t i = c->dependencies.starts[node->pass];
-                 i < c->dependencies.starts[node->pass + 1]; i++)
-                add_arrow(w, c->node_of[c->dependencies.items[i]], n);
+            FGI_EACH_DEPENDENCY (earlier, c, node->pass)
+                add_arrow(w, node_vertex(w, c->node_of[*earlier]), n);
         for (; node->flags & FGI_IN_ORDER && in_order < n; in_order++)
             add_arrow(w, in_order, n);
-        if (node->partner != FG_NONE)
-            add_arrow(w, node->partner, n);
+        if (node->partner)
+            add_arrow(w, node_vertex(w, node->partner), n);
         if (fence != FG_NONE)
             add_arrow(w, fence, n);
         fence = node->flags & FGI_FENCE ? n : fence;
@@ -104,9 +113,9 @@ static void find_users(walker *w)
     uint32_t resources = c->job.declaration.resource_count;
     w->arrow_count = 0;
     for (uint32_t n = 0; n < c->node_count; n++)
-        for (uint32_t i = c->nodes[n].first_use, count = c->nodes[n].use_count; count--; i++)
-            if (!c->uses[i].repeat)
-                add_arrow(w, resources + n, c->uses[i].resource);
+        FGI_EACH_TOUCH (touch, &c->nodes[n])
+            if (!(touch->flags & FGI_REPEAT))
+                add_arrow(w, resources + n, touch->resource->index);
     w->users = list_arrows(w, resources, true);
     w->users_left = FGI_TAKE(c, uint32_t, resources);
     for (uint32_t i = 0; i < w->arrow_count; i++)
@@ -117,16 +126,16 @@ static void find_users(walker *w)
 
 static bool costs_nothing(const walker *w, uint32_t vertex)
 {
-    const fgi_compiler *c = w->c;
+    if (vertex >= w->c->node_count)
+        return true;
     uint64_t taken = 0;
     uint64_t freed = 0;
-    for (uint32_t i = 0; vertex < c->node_count && i < c->nodes[vertex].use_count; i++) {
-        const fg_planned_use *use = &c->uses[c->nodes[vertex].first_use + i];
-        uint32_t left = w->users_left[use->resource];
-        uint64_t size = use->repeat ? 0 : c->resources[use->resource].size;
-        if (left == w->users.starts[use->resource + 1] - w->users.starts[use->resource])
+    FGI_EACH_TOUCH (touch, &w->c->nodes[vertex]) {
+        uint32_t resource = touch->resource->index;
+        uint64_t size = touch->flags & FGI_REPEAT ? 0 : touch->resource->needs.size;
+        if (w->users_left[resource] == w->users.starts[resource + 1] - w->users.starts[resource])
             taken += size;
-        else if (left == 1)
+        else if (w->users_left[resource] == 1)
             freed += size;
     }
     return taken <= freed;
@@ -150,11 +159,10 @@ static void run(walker *w, uint32_t vertex)
     }
     if (vertex >= c->node_count)
         return;
-    w->sequence[w->length++] = vertex;
-    for (uint32_t i = c->nodes[vertex].first_use, count = c->nodes[vertex].use_count; count--;
-         i++) {
-        uint32_t resource = c->uses[i].resource;
-        if (c->uses[i].repeat || --w->users_left[resource] != 1)
+    w->sequence[w->length++] = &c->nodes[vertex];
+    FGI_EACH_TOUCH (touch, &c->nodes[vertex]) {
+        uint32_t resource = touch->resource->index;
+        if (touch->flags & FGI_REPEAT || --w->users_left[resource] != 1)
             continue;
         for (uint32_t user = w->users.starts[resource]; user < w->users.starts[resource + 1];
              user++)
@@ -184,19 +192,19 @@ static void demand(walker *w, uint32_t root, uint32_t *path, uint32_t *cursors)
     }
 }
 
-uint32_t *fgi_frugal_sequence(fgi_compiler *c)
+fgi_node **fgi_frugal_sequence(fgi_compiler *c)
 {
-    uint32_t vertices = c->node_count + c->state_count;
-    walker w = {.c = c, .sequence = FGI_TAKE(c, uint32_t, c->node_count)};
+    uint32_t vertices = c->node_count + (uint32_t)(c->final_states - c->states);
+    walker w = {.c = c, .sequence = FGI_TAKE(c, fgi_node *, c->node_count)};
     fgi_mark mark = fgi_arena_mark(&c->arena);
-    find_arrows(&w);
+    find_arrows(&w, vertices);
     find_users(&w);
     w.waiting = FGI_TAKE(c, uint32_t, vertices);
     w.eager = FGI_TAKE(c, uint32_t, vertices);
     w.done = FGI_FILLED(c, bool, vertices, 0);
     w.queued = FGI_FILLED(c, bool, vertices, 0);
     uint32_t *path = FGI_TAKE(c, uint32_t, vertices + 1);
-    uint32_t *cursors = fgi_enlarge(c, w.before.starts, vertices, vertices, sizeof *cursors);
+    uint32_t *cursors = FGI_ENLARGE(c, w.before.starts, vertices, vertices);
     for (uint32_t i = 0; i < vertices; i++)
         w.waiting[i] = w.before.starts[i + 1] - w.before.starts[i];
     /* First what the frame is for, then whatever else it holds. */

@@ -3,20 +3,20 @@
 #include "compile/compiler.h"
 
 typedef struct attempt {
-    uint32_t *sequence;
-    uint64_t limit; /* of live bytes */
+    fgi_node **sequence; /* NULL for the declared one */
+    uint64_t limit;      /* of live bytes */
     bool in_order;
     uint32_t effort; /* of the packer */
 } attempt;
 
 typedef struct search {
     fgi_compiler *c;
-    fgi_mark start;
-    uint32_t *declared;
+    fgi_mark start, plan_start;
     uint64_t declared_peak;
     uint64_t goal; /* for the heaps */
     attempt first, best;
     uint64_t first_bytes, best_bytes;
+    bool tried;
 } search;
 
 /* Tries of the packer that take about as long as placing `blocks` blocks. */
@@ -30,6 +30,7 @@ static bool try_layout(search *s, attempt a)
 {
     fgi_compiler *c = s->c;
     fgi_arena_rewind(&c->arena, s->start);
+    fgi_arena_rewind(c->out, s->plan_start);
     if (a.sequence != c->sequence)
         fgi_follow(c, a.sequence);
     fgi_schedule(c, a.limit, a.in_order);
@@ -39,14 +40,15 @@ static bool try_layout(search *s, attempt a)
     fgi_place(c, a.effort, s->goal);
     uint64_t bytes = c->plan.stats.transient_bytes;
     c->plan.stats.declared_peak_bytes = s->declared_peak;
-    if (!s->first.sequence) {
+    if (!s->tried) {
         s->first = a;
         s->first_bytes = bytes;
     }
-    if (!s->best.sequence || bytes < s->best_bytes) {
+    if (!s->tried || bytes < s->best_bytes) {
         s->best = a;
         s->best_bytes = bytes;
     }
+    s->tried = true;
     return bytes <= s->goal;
 }
 
@@ -60,11 +62,11 @@ static bool try_least_memory(search *s)
     fgi_compiler *c = s->c;
     uint32_t effort = effort_for(c, 400000, 1000);
     fgi_arena_rewind(&c->arena, s->start);
-    uint32_t *frugal = fgi_frugal_sequence(c);
+    fgi_node **frugal = fgi_frugal_sequence(c);
     uint64_t peak = fgi_follow(c, frugal);
     s->start = fgi_arena_mark(&c->arena);
     if (peak >= s->declared_peak) {
-        frugal = s->declared;
+        frugal = NULL;
         peak = s->declared_peak;
     }
     if (!c->job.options.budget)
@@ -72,8 +74,8 @@ static bool try_least_memory(search *s)
     /* Fewer things alive side by side pack better, so each try overlaps less. */
     return try_layout(s, (attempt){frugal, peak, false, effort / 8}) ||
            try_layout(s, (attempt){frugal, 0, true, effort}) ||
-           (frugal != s->declared && s->best_bytes > s->declared_peak &&
-            try_layout(s, (attempt){s->declared, 0, true, effort}));
+           (frugal && s->best_bytes > s->declared_peak &&
+            try_layout(s, (attempt){NULL, 0, true, effort}));
 }
 
 /* Lowers the limit, by what packing lost the last time, until the heaps are small enough. */
@@ -82,14 +84,14 @@ static bool try_falling_limits(search *s, uint64_t limit, bool in_order)
     fgi_compiler *c = s->c;
     uint32_t effort = effort_for(c, 4000, 8);
     for (uint32_t tries = c->job.options.budget ? 6 : 3; tries--;) {
-        if (try_layout(s, (attempt){s->declared, limit, in_order, effort}))
+        if (try_layout(s, (attempt){NULL, limit, in_order, effort}))
             return true;
         if (limit <= s->declared_peak)
             break;
         uint64_t excess = c->plan.stats.transient_bytes - s->goal + s->goal / 50;
         limit = limit - s->declared_peak > excess ? limit - excess : s->declared_peak;
     }
-    return try_layout(s, (attempt){s->declared, 0, true, effort_for(c, 40000, 100)});
+    return try_layout(s, (attempt){NULL, 0, true, effort_for(c, 40000, 100)});
 }
 
 static FGI_COLD _Noreturn void reject_budget(search *s)
@@ -101,9 +103,9 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
     try_layout(s, s->best);
     uint64_t *growth = FGI_FILLED(c, uint64_t, c->wave_count + 2, 0);
     for (uint32_t i = 0; i < c->transient_count; i++) {
-        const fgi_resource *resource = &c->resources[c->transients[i]];
-        growth[resource->first_wave] += resource->size;
-        growth[resource->last_wave + 1] -= resource->size;
+        const fgi_resource *resource = c->transients[i];
+        growth[resource->first_wave] += resource->needs.size;
+        growth[resource->last_wave + 1] -= resource->needs.size;
     }
     uint32_t peak = 0;
     for (uint32_t wave = 1; wave <= c->wave_count; wave++) {
@@ -118,16 +120,16 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
     for (uint32_t listed = 0; listed < LISTED; listed++) {
         fgi_resource *largest = NULL;
         for (uint32_t i = 0; i < c->transient_count; i++) {
-            fgi_resource *r = &c->resources[c->transients[i]];
+            fgi_resource *r = c->transients[i];
             if (r->first_wave <= peak && r->last_wave >= peak &&
-                r->size > (largest ? largest->size : 0))
+                r->needs.size > (largest ? largest->needs.size : 0))
                 largest = r;
         }
         if (!largest)
             break;
         fgi_append(c->job.error, "%s \"%s\" (%.0f bytes)", listed ? "," : "",
-                   FGI_RESOURCE(c, (uint32_t)(largest - c->resources)), (double)largest->size);
-        largest->size = 0;
+                   FGI_RESOURCE(c, largest->index), (double)largest->needs.size);
+        largest->needs.size = 0;
     }
     fgi_escape(c);
 }
@@ -135,7 +137,7 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
 static void meet_budget(search *s, bool in_order)
 {
     s->goal = s->c->job.options.budget;
-    if (try_layout(s, (attempt){s->declared, UINT64_MAX, in_order, 0}) ||
+    if (try_layout(s, (attempt){NULL, UINT64_MAX, in_order, 0}) ||
         (s->goal >= s->declared_peak && try_falling_limits(s, s->goal, in_order)))
         return;
     if (in_order || !try_least_memory(s))
@@ -152,10 +154,8 @@ void fgi_lay_out(fgi_compiler *c)
 {
     const fg_options *options = &c->job.options;
     fgi_measure(c);
-    search s = {.c = c, .declared = FGI_TAKE(c, uint32_t, c->node_count)};
-    for (uint32_t n = 0; n < c->node_count; n++)
-        s.declared[n] = n;
-    uint64_t peak = s.declared_peak = fgi_follow(c, s.declared);
+    search s = {.c = c, .plan_start = fgi_arena_mark(c->out)};
+    uint64_t peak = s.declared_peak = fgi_follow(c, NULL);
     s.start = fgi_arena_mark(&c->arena);
     bool in_order = options->schedule == FG_DECLARED;
     s.goal = percent(peak, in_order ? 105 : 115);
@@ -167,9 +167,9 @@ void fgi_lay_out(fgi_compiler *c)
     if (options->budget)
         meet_budget(&s, in_order);
     else if (options->schedule == FG_SPEED)
-        try_layout(&s, (attempt){s.declared, UINT64_MAX, false, 0});
+        try_layout(&s, (attempt){NULL, UINT64_MAX, false, 0});
     else if (options->schedule != FG_MEMORY && aimless)
-        try_layout(&s, (attempt){s.declared, limit, in_order, 0});
+        try_layout(&s, (attempt){NULL, limit, in_order, 0});
     else if (options->schedule == FG_MEMORY ? !try_least_memory(&s)
                                             : !try_falling_limits(&s, limit, in_order))
         settle(&s);

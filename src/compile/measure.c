@@ -21,35 +21,35 @@ static FGI_COLD _Noreturn void reject_resource(fgi_compiler *c, uint32_t index, 
     fgi_escape(c);
 }
 
-static void measure_resource(fgi_compiler *c, uint32_t index)
+static FGI_INLINE void measure_resource(fgi_compiler *c, const fg_device_desc *device,
+                                        const fgi_resource *resource, fg_memory_needs *needs)
 {
-    const fg_device_desc *device = c->job.device;
-    const fg_planned_resource *planned = &c->planned_resources[index];
-    fg_object_desc desc = {*fgi_shape(c, index), planned->access, planned->queues,
-                           FG_IN_DEVICE_MEMORY};
-    fg_memory_needs *needs = &c->needs[index];
+    fg_object_desc desc = {*fgi_shape(c, resource->index), resource->access,
+                           resource->planned.queues, FG_IN_DEVICE_MEMORY};
     if (!desc.shape.width)
-        reject_resource(c, index, FG_ERROR_RESOURCE,
+        reject_resource(c, resource->index, FG_ERROR_RESOURCE,
                         "its size follows the back buffer, and no frame has had one");
     fg_result result = device->backend.measure(c->job.session, &desc, needs);
     if (result)
-        reject_resource(c, index, result == FG_ERROR_UNSUPPORTED ? FG_ERROR_RESOURCE : result,
+        reject_resource(c, resource->index,
+                        result == FG_ERROR_UNSUPPORTED ? FG_ERROR_RESOURCE : result,
                         device->backend.explain(c->job.session));
     /* Textures take whole pages, so no buffer can share one. */
-    if (desc.shape.type != FG_BUFFER && device->caps.granularity > 1) {
+    if (device->caps.granularity > 1 && desc.shape.type != FG_BUFFER) {
         needs->alignment = FGI_MAX(needs->alignment, device->caps.granularity);
         needs->size = fgi_align(needs->size, device->caps.granularity);
     }
-    if (device->caps.max_heap_size && needs->size > device->caps.max_heap_size)
-        reject_resource(c, index, FG_ERROR_RESOURCE, "it is larger than the device's largest heap");
+    if (needs->size - 1 > device->caps.max_heap_size - 1)
+        reject_resource(c, resource->index, FG_ERROR_RESOURCE,
+                        "it is larger than the device's largest heap");
 }
 
 static void admit_uses(fgi_compiler *c)
 {
     const fg_backend *backend = &c->job.device->backend;
     for (const fgi_node *node = c->nodes; node < c->nodes + c->node_count; node++)
-        for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++) {
-            const fg_planned_use *use = &c->uses[i];
+        FGI_EACH_TOUCH (touch, node) {
+            const fg_planned_use *use = &c->uses[touch->use];
             fg_result result =
                 backend->admit(c->job.session, &c->job.declaration.resources[use->resource], use);
             if (result)
@@ -62,51 +62,52 @@ static void admit_uses(fgi_compiler *c)
 
 void fgi_measure(fgi_compiler *c)
 {
-    if (c->job.device->backend.admit)
+    const fg_device_desc *device = c->job.device;
+    if (device->backend.admit)
         admit_uses(c);
-    uint32_t count = c->job.declaration.resource_count;
-    c->needs = FGI_TAKE(c, fg_memory_needs, count);
-    c->opened = FGI_TAKE(c, uint64_t, c->node_count);
-    for (uint32_t i = 0; i < count; i++) {
-        fgi_resource *resource = &c->resources[i];
-        resource->size = 0;
-        if (resource->origin == FG_IMPORTED || !c->planned_resources[i].queues)
-            continue;
-        measure_resource(c, i);
-        if (resource->origin == FG_TRANSIENT)
-            resource->size = c->needs[i].size;
-    }
+    for (fgi_resource **each = c->transients, **end = each + c->transient_count; each != end;
+         each++)
+        measure_resource(c, device, *each, &(*each)->needs);
+    for (uint32_t i = 0; i < c->outsider_count; i++)
+        if (c->outsiders[i]->origin == FG_PERSISTENT && c->outsiders[i]->first_node)
+            measure_resource(c, device, c->outsiders[i], &(fg_memory_needs){0});
 }
 
-/* Makes `sequence` the one to schedule. Returns its peak of live bytes. */
-uint64_t fgi_follow(fgi_compiler *c, uint32_t *sequence)
+static FGI_INLINE fgi_node *node_at(const fgi_compiler *c, uint32_t position)
 {
+    return c->sequence ? c->sequence[position] : &c->nodes[position];
+}
+
+static void find_first_and_last_nodes(fgi_compiler *c)
+{
+    for (uint32_t position = 0; position < c->node_count; position++)
+        FGI_EACH_TOUCH (touch, node_at(c, position))
+            touch->resource->last_node = node_at(c, position);
+    for (uint32_t position = c->node_count; position--;)
+        FGI_EACH_TOUCH (touch, node_at(c, position))
+            touch->resource->first_node = node_at(c, position);
+}
+
+uint64_t fgi_follow(fgi_compiler *c, fgi_node **sequence)
+{
+    bool known = !sequence && !c->sequence; /* the states were found in that order */
     c->sequence = sequence;
-    for (uint32_t i = 0; i < c->job.declaration.resource_count; i++)
-        c->resources[i].last_node = FG_NONE;
+    if (!known)
+        find_first_and_last_nodes(c);
+    for (fgi_node *node = c->nodes, *end = node + c->node_count; node != end; node++)
+        node->opened = node->closed = 0;
+    for (fgi_resource **each = c->transients, **end = each + c->transient_count; each != end;
+         each++) {
+        (*each)->first_node->opened += (*each)->needs.size;
+        (*each)->last_node->closed += (*each)->needs.size;
+    }
     uint64_t live = 0;
     uint64_t peak = 0;
-    /* Backwards, so that the first sight of a resource is its last use. */
-    for (uint32_t position = c->node_count; position--;) {
-        const fgi_node *node = &c->nodes[sequence[position]];
-        c->opened[sequence[position]] = 0;
-        for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++) {
-            fgi_resource *resource = &c->resources[c->uses[i].resource];
-            resource->first_node = sequence[position];
-            if (resource->last_node == FG_NONE)
-                resource->last_node = sequence[position];
-        }
-    }
-    uint64_t *closed = FGI_FILLED(c, uint64_t, c->node_count, 0);
-    for (uint32_t i = 0; i < c->transient_count; i++) {
-        const fgi_resource *resource = &c->resources[c->transients[i]];
-        c->opened[resource->first_node] += resource->size;
-        closed[resource->last_node] += resource->size;
-    }
-    for (uint32_t position = 0; position < c->node_count; position++) {
-        live += c->opened[sequence[position]];
+    for (uint32_t position = 0, count = c->node_count; position < count; position++) {
+        const fgi_node *node = sequence ? sequence[position] : &c->nodes[position];
+        live += node->opened;
         peak = FGI_MAX(peak, live);
-        live -= closed[sequence[position]];
+        live -= node->closed;
     }
     return peak;
 }

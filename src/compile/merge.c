@@ -1,140 +1,111 @@
 /* Which passes can share a physical pass, and the steps that the waves become. */
 #include "compile/compiler.h"
 
-/* The uses of a pass by slot; FG_NONE where it has none. */
-typedef struct targets {
-    uint32_t slots, resolved_slots; /* a bit each */
-    uint32_t uses[FG_SLOT_COUNT], resolves[FG_SLOT_COUNT];
-} targets;
-
-static FGI_INLINE void find_targets(const fgi_compiler *c, const fgi_node *node, targets *found)
+static FGI_INLINE bool same_view(const fg_planned_use *a, const fg_planned_use *b)
 {
-    found->slots = found->resolved_slots = 0;
-    for (uint32_t i = node->first_use, end = i + node->use_count; i < end; i++) {
-        const fg_planned_use *use = &c->uses[i];
-        if (use->slot == FG_NO_SLOT)
-            continue;
-        if (use->usage == FG_RESOLVE) {
-            found->resolved_slots |= 1U << use->slot;
-            found->resolves[use->slot] = i;
-        } else {
-            found->slots |= 1U << use->slot;
-            found->uses[use->slot] = i;
-        }
-    }
+    return a->resource == b->resource && memcmp(&a->range, &b->range, sizeof a->range) == 0;
 }
 
-static bool same_in_slots(const fgi_compiler *c, uint32_t slots, const uint32_t *a,
-                          const uint32_t *b)
+static FGI_INLINE bool may_share(const fgi_compiler *c, const fgi_node *first,
+                                 const fgi_node *second)
 {
-    for (uint32_t slot = 0; slots >> slot; slot++)
-        if (slots >> slot & 1 &&
-            (c->uses[a[slot]].resource != c->uses[b[slot]].resource ||
-             memcmp(&c->uses[a[slot]].range, &c->uses[b[slot]].range, sizeof(fg_range)) != 0))
-            return false;
-    return true;
-}
-
-static bool may_share(const fgi_compiler *c, const fgi_node *first, const fgi_node *second)
-{
-    return !(fgi_pass_flags(c, first->pass) & FG_PASS_ON_AFTER) &&
-           !(fgi_pass_flags(c, second->pass) & FG_PASS_ON_BEFORE) &&
+    return !(first->pass_flags & FG_PASS_ON_AFTER) && !(second->pass_flags & FG_PASS_ON_BEFORE) &&
            !fgi_switched(&c->job.options, FG_NO_MERGING, FGI_MAX(first->pass, second->pass));
 }
 
-/* Resolves happen at the end, so the second pass must make all that the first does. */
+/* For two with as many targets. Resolves happen at the end, so the second must make the first's. */
 bool fgi_can_merge(const fgi_compiler *c, const fgi_node *first, const fgi_node *second)
 {
-    if (!(first->flags & FGI_BINDS) || !may_share(c, first, second))
-        return false;
-    targets a;
-    targets b;
-    find_targets(c, first, &a);
-    find_targets(c, second, &b);
-    return a.slots == b.slots && !(a.resolved_slots & ~b.resolved_slots) &&
-           same_in_slots(c, a.slots, a.uses, b.uses) &&
-           same_in_slots(c, a.resolved_slots, a.resolves, b.resolves);
+    for (uint32_t i = 0; i < first->target_count; i++) {
+        const fg_attachment *a = &first->targets[i];
+        const fg_attachment *b = &second->targets[i];
+        if (a->slot != b->slot || c->uses[b->use].load == FG_CLEAR ||
+            !same_view(&c->uses[a->use], &c->uses[b->use]))
+            return false;
+        if (a->resolve != FG_NONE &&
+            (b->resolve == FG_NONE || !same_view(&c->uses[a->resolve], &c->uses[b->resolve])))
+            return false;
+    }
+    return may_share(c, first, second);
 }
 
+/* The ends of the plan's arrays so far. */
 typedef struct stepper {
     fgi_compiler *c;
+    fg_step *step;
+    fg_attachment *attachment;
     uint32_t *order;
-    fg_attachment *attachments;
-    uint32_t started; /* transients */
+    fgi_resource **started;
+    uint32_t steps, passes, attachments, physical_passes;
 } stepper;
 
-static FGI_INLINE fg_step *add_step(fgi_compiler *c, fgi_wave *wave, uint8_t queue, uint8_t kind)
+static FGI_INLINE fg_step *add_step(stepper *s, fgi_wave *wave, uint8_t queue, uint8_t kind)
 {
     if (wave->barrier_step[queue] == FG_NONE)
-        wave->barrier_step[queue] = c->plan.step_count;
-    fg_step *step = &c->steps[c->plan.step_count++];
-    *step = (fg_step){
-        .first_pass = c->plan.stats.passes,
-        .first_attachment = c->plan.attachment_count,
-        .fill = FG_NONE,
-        .kind = kind,
-        .queue = queue,
-    };
-    c->plan.stats.physical_passes += kind != FG_PLAIN;
-    return step;
+        wave->barrier_step[queue] = s->steps;
+    s->steps++;
+    s->physical_passes += kind != FG_PLAIN;
+    *s->step = (fg_step){.first_pass = s->passes,
+                         .first_attachment = s->attachments,
+                         .fill = FG_NONE,
+                         .kind = kind,
+                         .queue = queue};
+    return s->step++;
 }
 
-static uint8_t load_op_of(const fg_planned_use *use)
+/* The first pass of a physical pass decides the loads. */
+static FGI_INLINE void attach(stepper *s, fg_step *step, const fgi_node *node)
 {
-    if (use->load == FG_CLEAR)
-        return FG_LOAD_OP_CLEAR;
-    if (use->load == FG_DISCARD)
-        return FG_LOAD_OP_DONT_CARE;
-    return use->fresh ? FG_LOAD_OP_ZERO : FG_LOAD_OP_LOAD;
-}
-
-/* The first pass of a physical pass decides the loads; the last, the stores and resolves. */
-static void attach(stepper *s, fg_step *step, const fgi_node *node)
-{
-    fgi_compiler *c = s->c;
-    targets t;
-    find_targets(c, node, &t);
-    uint32_t slots = t.slots;
-    uint32_t depth = FG_NONE;
-    if (slots >> FG_DEPTH_SLOT) {
-        depth = t.uses[slots >> FG_DEPTH_SLOT & 1 ? FG_DEPTH_SLOT : FG_STENCIL_SLOT];
-        slots |= (uint32_t)c->resources[c->uses[depth].resource].whole.aspects / FG_DEPTH_ASPECT
-                 << FG_DEPTH_SLOT;
-    }
-    fg_attachment *attachment = &s->attachments[step->first_attachment];
-    for (; slots; slots &= slots - 1, attachment++) {
-        uint8_t slot = fgi_lowest_bit(slots);
-        bool declared = t.slots >> slot & 1;
-        const fg_planned_use *use = &c->uses[declared ? t.uses[slot] : depth];
-        if (!node->merged)
-            *attachment =
-                (fg_attachment){(uint32_t)(use - c->uses), FG_NONE, slot,
-                                declared ? load_op_of(use) : FG_LOAD_OP_LOAD, FG_STORE_OP_NONE};
-        if (declared && (use->load != FG_READ_ONLY || attachment->store != FG_STORE_OP_NONE))
-            attachment->store = use->needed ? FG_STORE_OP_STORE : FG_STORE_OP_DONT_CARE;
-        uint32_t resolve_slot = FGI_MIN(slot, FG_DEPTH_SLOT);
-        if (t.resolved_slots >> resolve_slot & 1)
-            attachment->resolve = t.resolves[resolve_slot];
-    }
-    c->plan.attachment_count = (uint32_t)(attachment - s->attachments);
-    step->attachment_count = c->plan.attachment_count - step->first_attachment;
-    const fg_planned_use *first = &c->uses[s->attachments[step->first_attachment].use];
-    step->width = fgi_mip_extent(fgi_shape(c, first->resource)->width, first->range.mip);
-    step->height = fgi_mip_extent(fgi_shape(c, first->resource)->height, first->range.mip);
+    static const uint8_t load_ops[] = {FG_LOAD_OP_LOAD, FG_LOAD_OP_CLEAR, FG_LOAD_OP_DONT_CARE,
+                                       FG_LOAD_OP_LOAD, FG_LOAD_OP_LOAD};
+    const fgi_compiler *c = s->c;
+    const fg_planned_use *first = &c->uses[node->targets->use];
+    const fg_shape *shape = fgi_shape(c, first->resource);
+    step->attachment_count = node->target_count;
+    step->width = first->range.mip ? fgi_mip_extent(shape->width, first->range.mip) : shape->width;
+    step->height =
+        first->range.mip ? fgi_mip_extent(shape->height, first->range.mip) : shape->height;
     step->layers = first->range.layers;
+    s->attachments += node->target_count;
+    for (const fg_attachment *target = node->targets, *end = target + node->target_count;
+         target != end; target++) {
+        const fg_planned_use *use = &c->uses[target->use];
+        const fgi_touch *touch = &c->touches[target->use];
+        fg_attachment *attachment = s->attachment++;
+        *attachment = *target;
+        attachment->store = FG_STORE_OP_NONE;
+        if (use->slot != target->slot || use->load == FG_READ_ONLY) /* or not declared at all */
+            continue;
+        attachment->load = touch->fresh ? FG_LOAD_OP_ZERO : load_ops[use->load];
+        attachment->store = touch->needed ? FG_STORE_OP_STORE : FG_STORE_OP_DONT_CARE;
+    }
 }
 
-static FGI_INLINE void note_uses(stepper *s, const fgi_node *node, uint32_t step)
+/* The last decides the stores and resolves. */
+static FGI_INLINE void continue_attachments(const stepper *s, const fgi_node *node)
 {
-    fgi_compiler *c = s->c;
-    for (uint32_t i = node->first_use, end = i + node->use_count; i < end; i++) {
-        uint32_t resource = c->uses[i].resource;
-        fg_planned_resource *placed = &c->placed[resource];
-        placed->last_step = step;
-        if (placed->first_step == FG_NONE) {
-            placed->first_step = step;
-            if (c->resources[resource].origin == FG_TRANSIENT)
-                c->by_start[s->started++] = resource;
+    fg_attachment *attachment = s->attachment - node->target_count;
+    for (const fg_attachment *target = node->targets; attachment != s->attachment;
+         target++, attachment++) {
+        const fg_planned_use *use = &s->c->uses[target->use];
+        attachment->resolve = target->resolve;
+        if (use->slot == target->slot &&
+            (use->load != FG_READ_ONLY || attachment->store != FG_STORE_OP_NONE))
+            attachment->store =
+                s->c->touches[target->use].needed ? FG_STORE_OP_STORE : FG_STORE_OP_DONT_CARE;
+    }
+}
+
+static FGI_INLINE void note_uses(stepper *s, const fgi_node *node)
+{
+    uint32_t step = s->steps - 1;
+    FGI_EACH_TOUCH (touch, node) {
+        fgi_resource *resource = touch->resource;
+        resource->planned.last_step = step;
+        if (resource->planned.first_step == FG_NONE) {
+            resource->planned.first_step = step;
+            *s->started = resource;
+            s->started += resource->origin == FG_TRANSIENT;
         }
     }
 }
@@ -144,68 +115,79 @@ static FGI_INLINE bool joins(const fgi_compiler *c, const fg_step *step, const f
                              const fgi_node *node)
 {
     if (node->flags & FGI_PASSENGER)
-        return step && step->fill == FG_NONE;
-    return node->merged || (node->kind == FG_COMPUTE && worker && worker->kind == FG_COMPUTE &&
-                            worker->queue == node->queue && may_share(c, worker, node));
+        return step->fill == FG_NONE;
+    return node->placed == FG_PLACED_BY_MERGE ||
+           (node->kind == FG_COMPUTE && step->kind == FG_COMPUTE && step->queue == node->queue &&
+            may_share(c, worker, node));
 }
 
-static void add_wave(stepper *s, fgi_wave *wave)
+static FGI_INLINE void add_to_step(stepper *s, fg_step *step, fgi_node *node)
 {
-    fgi_compiler *c = s->c;
-    wave->first_step = c->plan.step_count;
-    for (uint8_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+    node->step = s->steps - 1;
+    note_uses(s, node);
+    if (node->is_fill) {
+        step->fill = node->touches->use;
+        return;
+    }
+    fg_planned_pass *pass = &s->c->passes[node->pass];
+    pass->step = node->step;
+    pass->queue = step->queue;
+    pass->placed = node->placed;
+    s->order[s->passes++] = node->pass;
+    step->pass_count++;
+    if (node->placed == FG_PLACED_BY_MERGE)
+        continue_attachments(s, node);
+    else if (node->target_count)
+        attach(s, step, node);
+}
+
+static FGI_INLINE void add_wave(stepper *s, fgi_wave *wave)
+{
+    wave->first_step = s->steps;
+    for (uint8_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
         wave->barrier_step[queue] = FG_NONE;
+        wave->states[queue] = NULL;
+    }
     /* Barriers that another queue waits for stand alone, so that it need not wait for passes too.
      */
-    for (uint8_t queue = 0; wave->shared_barriers >> queue; queue++)
-        if (wave->shared_barriers >> queue & 1)
-            add_step(c, wave, queue, FG_PLAIN);
-    if (wave->head == FG_NONE)
-        add_step(c, wave, FG_GRAPHICS_QUEUE, FG_PLAIN);
+    for (uint32_t queues = wave->head ? wave->shared_barriers : 1 << FG_GRAPHICS_QUEUE; queues;
+         queues &= queues - 1)
+        add_step(s, wave, fgi_lowest_bit(queues), FG_PLAIN);
     fg_step *step = NULL;
-    const fgi_node *worker = NULL;
-    for (uint32_t n = wave->head; n != FG_NONE; n = c->nodes[n].next) {
-        const fgi_node *node = &c->nodes[n];
-        if (!step || !joins(c, step, worker, node))
-            step = add_step(c, wave, node->queue, node->kind);
+    const fgi_node *worker = wave->head;
+    for (fgi_node *node = wave->head; node; node = node->next) {
+        if (!step || !joins(s->c, step, worker, node))
+            step = add_step(s, wave, node->queue, node->kind);
         worker = node->flags & FGI_PASSENGER ? worker : node;
-        c->step_of[n] = c->plan.step_count - 1;
-        note_uses(s, node, c->step_of[n]);
-        if (node->is_fill) {
-            step->fill = node->first_use;
-            continue;
-        }
-        s->order[c->plan.stats.passes++] = node->pass;
-        step->pass_count++;
-        c->passes[node->pass].step = c->step_of[n];
-        c->passes[node->pass].queue = step->queue;
-        c->passes[node->pass].placed = node->placed;
-        if (node->flags & FGI_BINDS)
-            attach(s, step, node);
+        add_to_step(s, step, node);
     }
 }
 
 void fgi_make_steps(fgi_compiler *c)
 {
-    static const fg_batch only_batch = {{FG_NONE, FG_NONE, FG_NONE}, FG_NONE, FG_GRAPHICS_QUEUE};
-    uint32_t resource_count = c->job.declaration.resource_count;
-    stepper s = {c, FGI_TAKE(c, uint32_t, c->node_count),
-                 FGI_TAKE(c, fg_attachment, c->use_count + c->node_count), 0};
-    fg_batch *batch = fgi_enlarge(c, &only_batch, 1, 1, sizeof only_batch);
-    c->plan = (fg_plan){
-        .order = s.order, .attachments = s.attachments, .batches = batch, .batch_count = 1};
-    c->placed =
-        fgi_enlarge(c, c->planned_resources, resource_count, resource_count, sizeof *c->placed);
-    c->steps =
-        FGI_TAKE(c, fg_step, c->node_count + 1 + (fgi_has_several_queues(c) ? c->node_count : 0));
-    c->step_of = FGI_TAKE(c, uint32_t, c->node_count);
-    c->by_start = FGI_TAKE(c, uint32_t, c->transient_count);
-    for (uint32_t i = 0; fgi_has_several_queues(c) && i < c->first_final_state; i++)
-        if (c->states[i].queues != 1U << c->states[i].queue)
-            c->waves[c->states[i].first_wave].shared_barriers |=
-                (uint8_t)(1U << c->states[i].queue);
-    for (uint32_t wave = 1; wave <= c->wave_count; wave++)
-        add_wave(&s, &c->waves[wave]);
-    c->waves[c->wave_count + 1].first_step = c->plan.step_count;
-    batch->last_step = c->plan.step_count - 1;
+    bool several_queues = fgi_has_several_queues(c);
+    stepper s = {
+        .c = c,
+        .step = c->steps = FGI_KEEP(c, fg_step, (c->node_count << several_queues) + 1),
+        .attachment = FGI_KEEP(c, fg_attachment, c->target_starts[c->job.declaration.pass_count]),
+        .order = FGI_KEEP(c, uint32_t, c->node_count),
+        .started = c->by_start = FGI_TAKE(c, fgi_resource *, c->transient_count + 1),
+    };
+    fg_batch *batch = FGI_KEEP(c, fg_batch, 1);
+    c->plan = (fg_plan){.steps = s.step,
+                        .order = s.order,
+                        .attachments = s.attachment,
+                        .batches = batch,
+                        .batch_count = 1};
+    for (const fgi_state *state = c->states; several_queues && state < c->final_states; state++)
+        if (state->queues != 1U << state->queue)
+            c->waves[state->first_wave].shared_barriers |= (uint8_t)(1U << state->queue);
+    fgi_wave *wave = &c->waves[1];
+    for (const fgi_wave *end = wave + c->wave_count; wave != end; wave++)
+        add_wave(&s, wave);
+    wave->first_step = c->plan.step_count = s.steps;
+    c->plan.attachment_count = s.attachments;
+    c->plan.stats.passes = s.passes;
+    c->plan.stats.physical_passes = s.physical_passes;
+    *batch = (fg_batch){{FG_NONE, FG_NONE, FG_NONE}, s.steps - 1, FG_GRAPHICS_QUEUE};
 }

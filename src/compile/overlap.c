@@ -89,11 +89,45 @@ static void settle(fgi_compiler *c, uint32_t pass, uint32_t a, uint32_t b)
     }
 }
 
-static void settle_with_earlier(fgi_compiler *c, uint32_t pass, uint32_t later)
+/* A pass's uses, each chained to the one before it of the same resource. */
+typedef struct chained {
+    fgi_compiler *c;
+    uint32_t pass, first;
+    uint32_t *earlier; /* from `first` on; FG_NONE at the start of a chain */
+} chained;
+
+static uint32_t *link_of(const chained *p, uint32_t use)
 {
+    return &p->earlier[use - p->first];
+}
+
+/* Also closes the gaps that absorbed uses left. */
+static void chain_uses(chained *p)
+{
+    fgi_compiler *c = p->c;
+    for (uint32_t i = p->first; i < c->use_count; i++)
+        c->touches[i].resource->last_use = FG_NONE;
+    uint32_t count = p->first;
+    for (uint32_t i = p->first; i < c->use_count; i++) {
+        if (!c->uses[i].usage)
+            continue;
+        fgi_touch *touch = &c->touches[count];
+        c->uses[count] = c->uses[i];
+        *touch = c->touches[i];
+        *link_of(p, count) = touch->resource->last_use;
+        touch->flags &= (uint8_t)~FGI_REPEAT;
+        touch->flags |= touch->resource->last_use != FG_NONE ? FGI_REPEAT : 0;
+        touch->use = touch->resource->last_use = count++;
+    }
+    c->use_count = count;
+    c->passes[p->pass].use_count = count - p->first;
+}
+
+static void settle_with_earlier(const chained *p, uint32_t later)
+{
+    fgi_compiler *c = p->c;
     const fg_planned_use *use = &c->uses[later];
-    for (uint32_t i = c->touches[later].state; i != FG_NONE && use->usage;
-         i = c->touches[i].state) {
+    for (uint32_t i = *link_of(p, later); i != FG_NONE && use->usage; i = *link_of(p, i)) {
         const fg_planned_use *earlier = &c->uses[i];
         /* Slices of a 3D target are apart from each other, but not from a view of the whole. */
         bool slices = fgi_is_target(use->usage) && fgi_is_target(earlier->usage);
@@ -102,70 +136,46 @@ static void settle_with_earlier(fgi_compiler *c, uint32_t pass, uint32_t later)
                      : cross(c->touches[i].range, c->touches[later].range)))
             continue;
         if (earlier->load == FG_READ_ONLY && use->load != FG_READ_ONLY)
-            settle(c, pass, later, i);
+            settle(c, p->pass, later, i);
         else
-            settle(c, pass, i, later);
+            settle(c, p->pass, i, later);
     }
-}
-
-/* Closes the gaps that repeats left, and chains each resource's uses again. */
-static void compact(fgi_compiler *c, fg_planned_pass *pass)
-{
-    for (uint32_t i = pass->first_use; i < c->use_count; i++)
-        c->resources[c->uses[i].resource].last_use = FG_NONE;
-    uint32_t count = pass->first_use;
-    for (uint32_t i = pass->first_use; i < c->use_count; i++) {
-        if (!c->uses[i].usage)
-            continue;
-        fgi_resource *resource = &c->resources[c->uses[i].resource];
-        c->uses[count] = c->uses[i];
-        c->touches[count] = c->touches[i];
-        c->touches[count].state = resource->last_use;
-        c->uses[count].repeat = resource->last_use != FG_NONE;
-        resource->last_use = count++;
-    }
-    c->use_count = count;
-    pass->use_count = count - pass->first_use;
+    /* Chains skip what was absorbed, or a use repeated often would cost the square. */
+    uint32_t *link = link_of(p, later);
+    while (*link != FG_NONE && !c->uses[*link].usage)
+        *link = *link_of(p, *link);
 }
 
 /* Joins a touch with each earlier one that it crosses, until the joined range crosses no more. */
-static void join_with_earlier(fgi_compiler *c, uint32_t last)
+static void join_with_earlier(const chained *p, uint32_t last)
 {
+    fgi_touch *touches = p->c->touches;
     uint32_t joined = last;
-    for (uint32_t i = c->touches[last].state; i != FG_NONE;) {
-        if (i == joined || !c->touches[i].access ||
-            !cross(c->touches[i].range, c->touches[joined].range)) {
-            i = c->touches[i].state;
+    for (uint32_t i = *link_of(p, last); i != FG_NONE;) {
+        if (i == joined || touches[i].flags & FGI_FOLLOWS ||
+            !cross(touches[i].range, touches[joined].range)) {
+            i = *link_of(p, i);
             continue;
         }
-        fgi_touch *first = &c->touches[FGI_MIN(i, joined)];
-        fgi_touch *second = &c->touches[FGI_MAX(i, joined)];
+        fgi_touch *first = &touches[FGI_MIN(i, joined)];
+        fgi_touch *second = &touches[FGI_MAX(i, joined)];
         first->range = around(first->range, second->range);
         first->stages |= second->stages;
         first->access |= second->access;
-        second->access = 0;
+        second->flags |= FGI_FOLLOWS;
+        second->leader = first;
         joined = FGI_MIN(i, joined);
-        i = c->touches[last].state;
+        i = *link_of(p, last);
     }
 }
 
-static uint32_t leader_of(const fgi_compiler *c, uint32_t use)
-{
-    uint32_t i = use;
-    while (!c->touches[i].access || !cross(c->touches[i].range, c->touches[use].range))
-        i = c->touches[i].state;
-    return i;
-}
-
 /* One layout for the uses that act as one. `written` and `read` are aspects. */
-static uint8_t common_layout(const fg_planned_use *leader, uint32_t access, uint32_t written,
-                             uint32_t read, bool agree)
+static uint8_t common_layout(uint32_t access, uint32_t written, uint32_t read)
 {
     enum {
         DEPTH_TARGET = FG_DEPTH_READ | FG_DEPTH_WRITE | FG_COLOR_READ | FG_SAMPLED_READ
     };
-    if (agree)
-        return leader->layout;
+
     if (access & ~(uint32_t)DEPTH_TARGET || written & read)
         return FG_LAYOUT_GENERAL;
     return written == FG_DEPTH_ASPECT ? FG_LAYOUT_DEPTH_WRITE_STENCIL_READ
@@ -175,33 +185,33 @@ static uint8_t common_layout(const fg_planned_use *leader, uint32_t access, uint
 static void unify_layouts(fgi_compiler *c, const fg_planned_pass *pass)
 {
     struct group {
-        uint32_t leader;
         uint8_t written, read, disagree;
     } *groups = FGI_FILLED(c, struct group, pass->use_count, 0);
     fg_planned_use *uses = &c->uses[pass->first_use];
+    fgi_touch *touches = &c->touches[pass->first_use];
     for (uint32_t i = 0; i < pass->use_count; i++) {
-        uint32_t leader = groups[i].leader = leader_of(c, pass->first_use + i) - pass->first_use;
-        *(uses[i].load == FG_READ_ONLY ? &groups[leader].read : &groups[leader].written) |=
-            uses[i].range.aspects;
-        groups[leader].disagree |= uses[i].layout != uses[leader].layout;
+        if (!(touches[i].flags & FGI_FOLLOWS))
+            touches[i].leader = &touches[i];
+        touches[i].leader = touches[i].leader->leader; /* which is final, as it came earlier */
+        struct group *group = &groups[touches[i].leader - touches];
+        *(uses[i].load == FG_READ_ONLY ? &group->read : &group->written) |= uses[i].range.aspects;
+        group->disagree |= uses[i].layout != touches[i].leader->layout;
     }
     for (uint32_t i = 0; i < pass->use_count; i++) {
-        const struct group *group = &groups[i];
-        uses[i].layout = group->leader != i
-                             ? uses[group->leader].layout
-                             : common_layout(&uses[i], c->touches[pass->first_use + i].access,
-                                             group->written, group->read, !group->disagree);
+        if (groups[i].disagree)
+            touches[i].layout = common_layout(touches[i].access, groups[i].written, groups[i].read);
+        uses[i].layout = touches[i].leader->layout;
     }
 }
 
 /* Parts named in rising order cannot overlap, and a pass may well name thousands that way. */
-static bool all_rise(const fgi_compiler *c, const fg_planned_pass *pass)
+static bool all_rise(const chained *p)
 {
-    for (uint32_t i = pass->first_use; i < c->use_count; i++) {
-        if (c->touches[i].state == FG_NONE)
+    for (uint32_t i = p->first; i < p->c->use_count; i++) {
+        if (*link_of(p, i) == FG_NONE)
             continue;
-        fg_range a = c->touches[c->touches[i].state].range;
-        fg_range b = c->touches[i].range;
+        fg_range a = p->c->touches[*link_of(p, i)].range;
+        fg_range b = p->c->touches[i].range;
         bool same_mips = a.mip == b.mip && a.mips == b.mips;
         if (b.mip < a.mip + a.mips && !(same_mips && b.layer >= a.layer + a.layers))
             return false;
@@ -211,18 +221,17 @@ static bool all_rise(const fgi_compiler *c, const fg_planned_pass *pass)
 
 void fgi_resolve_overlaps(fgi_compiler *c, uint32_t pass)
 {
-    fg_planned_pass *planned = &c->passes[pass];
-    if (all_rise(c, planned))
-        return;
-    for (uint32_t i = planned->first_use; i < c->use_count; i++) {
-        settle_with_earlier(c, pass, i);
-        /* Chains skip what was absorbed, or a use repeated often would cost the square. */
-        uint32_t *link = &c->touches[i].state;
-        while (*link != FG_NONE && !c->uses[*link].usage)
-            *link = c->touches[*link].state;
+    fgi_mark mark = fgi_arena_mark(&c->arena);
+    chained p = {c, pass, c->passes[pass].first_use,
+                 FGI_TAKE(c, uint32_t, c->passes[pass].use_count)};
+    chain_uses(&p);
+    if (!all_rise(&p)) {
+        for (uint32_t i = p.first; i < c->use_count; i++)
+            settle_with_earlier(&p, i);
+        chain_uses(&p);
+        for (uint32_t i = p.first; i < c->use_count; i++)
+            join_with_earlier(&p, i);
+        unify_layouts(c, &c->passes[pass]);
     }
-    compact(c, planned);
-    for (uint32_t i = planned->first_use; i < c->use_count; i++)
-        join_with_earlier(c, i);
-    unify_layouts(c, planned);
+    fgi_arena_rewind(&c->arena, mark);
 }

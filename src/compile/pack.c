@@ -1,204 +1,269 @@
 /*
  * Largest first, each at the lowest offset that is free for all its life.
  *
- * What is taken is kept in a segment tree over time, as sorted lists of address spans that fuse
- * when they touch. So a block costs the logarithm of its life, however many others are alive.
+ * Time is cut into windows of 64 moments. A window has a map of the address space: stretches, each
+ * with a bit for every moment at which it is taken. Equal neighbours fuse, so a map stays short
+ * however many blocks are alive. A block that outlasts a few windows keeps its middle in coarser
+ * maps, where a bit is a whole window.
  */
 #include "compile/pack.h"
 
 enum {
-    MOST_HOPS = 128, /* a search that passes more spans than this goes on near the top */
-    TOP_DEPTH = 64,  /* that is, this many of its own size below it */
-    MOST_LISTS = 128
+    BITS = 64,
+    LONG_LIFE = 4,   /* windows */
+    MOST_HOPS = 512, /* a search that passes more stretches than this goes on near the top */
+    TOP_DEPTH = 128  /* that is, this many of its own size below it */
 };
 
-typedef struct span {
-    uint64_t start, end;
-} span;
+/* From the end of the one before it. */
+typedef struct stretch {
+    uint64_t end, taken;
+} stretch;
 
-/* `items` ends with a span at infinity, which `count` leaves out. */
-typedef struct spans {
-    span *items;
-    uint32_t count, capacity;
-} spans;
+/* The last stretch is free, and ends at infinity. */
+typedef struct map {
+    stretch *items, *end, *limit;
+} map;
 
-typedef struct tree_node {
-    spans throughout; /* taken for all of the node's time; leaves need only the other */
-    spans sometime;   /* taken at some time in it, by blocks stored here or below */
-} tree_node;
+/* A map and some of its bits. */
+typedef struct probe {
+    map *map;
+    uint64_t bits;
+    stretch *at;
+} probe;
 
 typedef struct packer {
     fgi_compiler *c;
-    tree_node *tree;
-    uint32_t leaves; /* a power of two */
-    uint32_t levels; /* above the leaves, as far as a block can be stored */
+    map *windows;
+    map *throughout; /* coarse, for the middles of long lives; NULL if there is none */
+    map *sometime;   /* coarse, for what the windows hold */
+    probe *probes;
+    uint32_t times;
     uint64_t page;
+    bool long_lives;
 } packer;
 
-/* False if the span was already covered. */
-static bool take(fgi_compiler *c, spans *list, span taken)
+static FGI_NOINLINE stretch *enlarge(fgi_compiler *c, map *m, const stretch *at)
 {
-    if (list->count + 2 > list->capacity) {
-        list->capacity = 2 * list->capacity + 4;
-        list->items = fgi_enlarge(c, list->items, list->count, list->capacity, sizeof(span));
-        list->items[list->count] = (span){UINT64_MAX, UINT64_MAX};
-    }
-    span *first = list->items;
-    for (uint32_t left = list->count; left > 4; left -= left / 2)
-        if (first[left / 2].end < taken.start)
-            first += left / 2;
-    while (first->end < taken.start)
-        first++;
-    if (first->start <= taken.start && first->end >= taken.end)
-        return false;
-    span *after = first;
-    for (; after->start <= taken.end; after++) {
-        taken.start = FGI_MIN(taken.start, after->start);
-        taken.end = FGI_MAX(taken.end, after->end);
-    }
-    if (after != first + 1) {
-        memmove(first + 1, after, (size_t)(list->items + list->count + 1 - after) * sizeof(span));
-        list->count = (uint32_t)(list->count + 1 - (after - first));
-    }
-    *first = taken;
-    return true;
+    size_t count = (size_t)(m->end - m->items);
+    size_t index = (size_t)(at - m->items);
+    m->items = FGI_ENLARGE(c, m->items, count, 4 * count);
+    m->end = m->items + count;
+    m->limit = m->end + 3 * count - 2;
+    return m->items + index;
 }
 
-static uint64_t near_top(const spans *const *lists, const span **cursors, uint32_t count,
-                         uint64_t offset, uint64_t size)
+static FGI_INLINE void fuse_with_next(map *m, stretch *s)
+{
+    if (s->taken == s[1].taken)
+        memmove(s, s + 1, (size_t)(--m->end - s) * sizeof *s);
+}
+
+/* `p.at` is at or before the stretch that holds `start`. */
+static FGI_INLINE void take(fgi_compiler *c, probe p, uint64_t start, uint64_t end)
+{
+    map *m = p.map;
+    stretch *first = m->end > m->limit ? enlarge(c, m, p.at) : p.at;
+    while (first->end <= start)
+        first++;
+    bool head = first != m->items ? first[-1].end < start : start > 0;
+    if (!head && first != m->items && first->end > end &&
+        first[-1].taken == (first->taken | p.bits)) {
+        first[-1].end = end;
+        return;
+    }
+    stretch *last = first;
+    while (last->end < end)
+        last++;
+    bool tail = last->end > end;
+    if (head || tail) {
+        memmove(last + head + tail, last, (size_t)(m->end - last) * sizeof *last);
+        m->end += head + tail;
+    }
+    last->end = end;
+    for (stretch *s = last + 1; s-- != first;)
+        s[head] = (stretch){s->end, s->taken | p.bits};
+    if (head)
+        first->end = start;
+    fuse_with_next(m, last + head);
+    if (first + head != m->items)
+        fuse_with_next(m, first + head - 1);
+}
+
+static FGI_NOINLINE uint64_t near_top(probe *probes, uint32_t count, uint64_t offset, uint64_t size)
 {
     uint64_t top = 0;
-    for (uint32_t i = 0; i < count; i++)
-        top = FGI_MAX(top, lists[i]->items[lists[i]->count - 1].end);
+    for (const probe *p = probes; p < probes + count; p++)
+        if (p->map->end - p->map->items > 1)
+            top = FGI_MAX(top, p->map->end[-2].end);
     if (top > offset + TOP_DEPTH * size)
         offset = top - TOP_DEPTH * size;
-    for (uint32_t i = 0; i < count; i++) {
-        const span *cursor = lists[i]->items + lists[i]->count;
-        while (cursor > cursors[i] && cursor[-1].end > offset)
-            cursor--;
-        cursors[i] = cursor;
+    for (probe *p = probes; p < probes + count; p++) {
+        stretch *at = p->map->end - 1;
+        while (at > p->at && at[-1].end > offset)
+            at--;
+        p->at = at;
     }
     return offset;
 }
 
-static FGI_INLINE uint64_t next_start(const packer *p, const fgi_packed *block, uint64_t offset)
+static FGI_INLINE uint64_t next_start(uint64_t page, const fgi_packed *block, uint64_t offset)
 {
-    if (!p->page)
+    if (!page)
         return fgi_align(offset, block->alignment);
-    uint64_t base = offset - offset % p->page;
+    uint64_t base = offset - offset % page;
     offset = base + fgi_align(offset - base, block->alignment);
-    return offset + block->size > base + p->page ? base + p->page : offset;
+    return offset + block->size > base + page ? base + page : offset;
 }
 
-/* The lists push the offset up in turn, until none of them is in the way. */
-static FGI_INLINE uint64_t lowest_fit(const packer *p, const fgi_packed *block,
-                                      const spans *const *lists, const span **cursors,
-                                      uint32_t count)
+/* The lowest offset, from `offset` on, at which one map has room. Leaves p->at before it. */
+static FGI_INLINE uint64_t fit(probe *p, const fgi_packed *block, uint64_t offset, uint64_t page)
+{
+    stretch *s = p->at;
+    uint64_t bits = p->bits;
+    for (;;) {
+        while (s->end <= offset)
+            s++;
+        p->at = s;
+        while (!(s->taken & bits)) {
+            if (s->end >= offset + block->size)
+                return offset;
+            s++;
+        }
+        while (s[1].taken & bits)
+            s++;
+        offset = next_start(page, block, s->end);
+    }
+}
+
+/* The maps push the offset up in turn, until none of them is in the way. */
+static FGI_INLINE uint64_t fit_all(packer *k, uint32_t count, const fgi_packed *block)
 {
     uint64_t offset = 0;
-    uint32_t hops = 0;
+    ptrdiff_t hops = 0;
     for (uint32_t i = 0, clear = 0; clear < count; i = i + 1 == count ? 0 : i + 1) {
-        const span *cursor = cursors[i];
-        clear++;
-        for (; cursor->start < offset + block->size; cursor++, hops++)
-            if (cursor->end > offset) {
-                offset = next_start(p, block, cursor->end);
-                clear = 1;
-            }
-        cursors[i] = cursor;
-        if (hops > MOST_HOPS && clear < count) {
-            offset = next_start(p, block, near_top(lists, cursors, count, offset, block->size));
+        const stretch *before = k->probes[i].at;
+        uint64_t found = fit(&k->probes[i], block, offset, k->page);
+        clear = found == offset ? clear + 1 : 1;
+        offset = found;
+        hops += k->probes[i].at - before;
+        if (hops > MOST_HOPS + 64 * (ptrdiff_t)count && clear < count) {
+            offset = next_start(k->page, block, near_top(k->probes, count, offset, block->size));
             hops = clear = 0;
         }
     }
     return offset;
 }
 
-static void place(packer *p, fgi_packed *block)
+/* Adds a probe for each map that the bits from `first` to `last` lie in. */
+static FGI_INLINE probe *add_probes(probe *p, map *maps, uint32_t first, uint32_t last)
 {
-    tree_node *tree = p->tree;
-    uint32_t stored[MOST_LISTS / 2];
-    const spans *lists[MOST_LISTS];
-    const span *cursors[MOST_LISTS];
-    uint32_t stored_count = 0;
-    uint32_t count = 0;
-#define CONSULT(list)                                                                              \
-    if ((list).count) {                                                                            \
-        lists[count] = &(list);                                                                    \
-        cursors[count++] = (list).items;                                                           \
-    }
-    uint32_t first = p->leaves + block->first;
-    uint32_t last = p->leaves + block->last;
-    for (uint32_t low = first, high = last + 1; low < high; low /= 2, high /= 2) {
-        if (low & 1)
-            stored[stored_count++] = low++;
-        if (high & 1)
-            stored[stored_count++] = --high;
-    }
-    for (uint32_t i = 0; i < stored_count; i++)
-        CONSULT(tree[stored[i]].sometime)
-    for (uint32_t level = 1; level <= p->levels; level++) {
-        CONSULT(tree[first >> level].throughout)
-        if (first >> level != last >> level)
-            CONSULT(tree[last >> level].throughout)
-    }
-#undef CONSULT
-    block->offset = lowest_fit(p, block, lists, cursors, count);
-
-    span taken = {block->offset, block->offset + block->size};
-    uint32_t top = p->leaves >> p->levels;
-    for (uint32_t i = 0; i < stored_count; i++) {
-        uint32_t node = stored[i];
-        if (node < p->leaves)
-            take(p->c, &tree[node].throughout, taken);
-        while (node >= top && take(p->c, &tree[node].sometime, taken))
-            node /= 2;
-    }
+    uint64_t bits = UINT64_MAX << first % BITS;
+    for (map *m = &maps[first / BITS]; m <= &maps[last / BITS]; m++, bits = UINT64_MAX)
+        *p++ = (probe){m, bits, m->items};
+    p[-1].bits &= UINT64_MAX >> (BITS - 1 - last % BITS);
+    return p;
 }
 
-/* By falling priority, to within 2%, and otherwise as they come: two passes of a radix sort. */
-static void sort(const fgi_packed *blocks, uint32_t count, uint32_t *order, uint32_t *spare)
+static FGI_NOINLINE void take_all(packer *k, const probe *end, const fgi_packed *block)
 {
-    enum {
-        DIGITS = 64,
-        SHIFT = 17 /* of a float's bits, which leaves six of its mantissa */
-    };
+    for (const probe *p = k->probes; p < end; p++)
+        take(k->c, *p, block->offset, block->offset + block->size);
+}
+
+static FGI_NOINLINE void place_across_windows(packer *k, fgi_packed *block)
+{
+    uint32_t first = block->first / BITS;
+    uint32_t last = block->last / BITS;
+    bool is_long = last - first >= LONG_LIFE;
+    probe *end = add_probes(k->probes, k->windows, block->first,
+                            is_long ? first * BITS + BITS - 1 : block->last);
+    if (is_long)
+        end = add_probes(end, k->windows, last * BITS, block->last);
+    probe *own = end;
+    if (k->long_lives)
+        end = add_probes(end, k->throughout, first, last);
+    if (is_long)
+        end = add_probes(end, k->sometime, first + 1, last - 1);
+    block->offset = fit_all(k, (uint32_t)(end - k->probes), block);
+    take_all(k, own, block);
+    if (!k->long_lives)
+        return;
+    if (is_long)
+        take_all(k, add_probes(k->probes, k->throughout, first + 1, last - 1), block);
+    take_all(k, add_probes(k->probes, k->sometime, first, last), block);
+}
+
+static FGI_INLINE void place(packer *k, fgi_packed *block)
+{
+    map *m = &k->windows[block->first / BITS];
+    if (block->first / BITS != block->last / BITS || k->long_lives ||
+        m->end - m->items > MOST_HOPS) {
+        place_across_windows(k, block);
+        return;
+    }
+    probe p = {m, (UINT64_C(2) << block->last % BITS) - (UINT64_C(1) << block->first % BITS),
+               m->items};
+    block->offset = fit(&p, block, 0, k->page);
+    take(k->c, p, block->offset, block->offset + block->size);
+}
+
+enum {
+    INDEX_BITS = 20,
+    DIGITS = 64,
+    FEW = 16
+};
+
+/* By falling priority, to within 2%, and then by index. */
+static FGI_INLINE uint32_t sort_key(const fgi_packed *block, uint32_t index)
+{
+    uint32_t bits;
+    memcpy(&bits, &block->priority, sizeof bits);
+    return ~((bits >> 17) - 127 * DIGITS) << INDEX_BITS |
+           index; /* 6 bits each of exponent and mantissa */
+}
+
+static void sort(uint32_t *keys, uint32_t count, uint32_t *spare)
+{
+    if (count <= FEW) {
+        for (uint32_t i = 1, j; i < count; i++) {
+            uint32_t key = keys[i];
+            for (j = i; j && keys[j - 1] > key; j--)
+                keys[j] = keys[j - 1];
+            keys[j] = key;
+        }
+        return;
+    }
     uint32_t low[DIGITS + 1] = {0};
     uint32_t high[DIGITS + 1] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t bits;
-        memcpy(&bits, &blocks[i].priority, sizeof bits);
-        uint32_t key =
-            DIGITS * DIGITS - 1 - FGI_MIN((bits >> SHIFT) - 127 * DIGITS, DIGITS * DIGITS - 1);
-        order[i] = key << 20 | i;
-        low[key % DIGITS + 1]++;
-        high[key / DIGITS + 1]++;
+        low[(keys[i] >> INDEX_BITS) % DIGITS + 1]++;
+        high[(keys[i] >> INDEX_BITS) / DIGITS + 1]++;
     }
     for (uint32_t digit = 1; digit < DIGITS; digit++) {
         low[digit] += low[digit - 1];
         high[digit] += high[digit - 1];
     }
     for (uint32_t i = 0; i < count; i++)
-        spare[low[(order[i] >> 20) % DIGITS]++] = order[i];
+        spare[low[(keys[i] >> INDEX_BITS) % DIGITS]++] = keys[i];
     for (uint32_t i = 0; i < count; i++)
-        order[high[(spare[i] >> 20) / DIGITS]++] = spare[i] & (FG_MAX_RESOURCES - 1);
+        keys[high[(spare[i] >> INDEX_BITS) / DIGITS]++] = spare[i];
 }
 
-/* Time needs to pass only where a block starts after another has ended. Returns how often it does.
- */
-static uint32_t shorten_time(fgi_compiler *c, fgi_packed *blocks, uint32_t count, uint32_t end)
+/* Time needs to pass only where a block starts after another has ended. */
+static void shorten_time(packer *k, fgi_packed *blocks, uint32_t count)
 {
     enum {
         STARTS = 1,
         ENDS = 2
     };
-    uint32_t *times = FGI_FILLED(c, uint32_t, end, 0);
-    for (uint32_t i = 0; i < count; i++) {
-        times[blocks[i].first] |= STARTS;
-        times[blocks[i].last] |= ENDS;
+    uint32_t *times = FGI_FILLED(k->c, uint32_t, k->times, 0);
+    for (const fgi_packed *block = blocks; block < blocks + count; block++) {
+        times[block->first] |= STARTS;
+        times[block->last] |= ENDS;
     }
     uint32_t now = 0;
-    for (uint32_t time = 0, ended = 0; time < end; time++) {
+    for (uint32_t time = 0, ended = 0; time < k->times; time++) {
         if (ended && times[time] & STARTS) {
             now++;
             ended = 0;
@@ -206,34 +271,55 @@ static uint32_t shorten_time(fgi_compiler *c, fgi_packed *blocks, uint32_t count
         ended |= times[time] & ENDS;
         times[time] = now;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        blocks[i].first = times[blocks[i].first];
-        blocks[i].last = times[blocks[i].last];
+    k->times = now + 1;
+    for (fgi_packed *block = blocks; block < blocks + count; block++) {
+        block->first = times[block->first];
+        block->last = times[block->last];
+        k->long_lives |= block->last / BITS - block->first / BITS >= LONG_LIFE;
     }
-    return now;
 }
 
-static uint64_t pack_once(packer *p, fgi_packed *blocks, uint32_t count)
+static map *empty_maps(fgi_compiler *c, uint32_t count, uint32_t capacity)
 {
-    fgi_mark mark = fgi_arena_mark(&p->c->arena);
-    uint32_t *order = FGI_TAKE(p->c, uint32_t, 2 * (size_t)count);
-    sort(blocks, count, order, order + count);
-    p->tree = FGI_FILLED(p->c, tree_node, 2 * (size_t)p->leaves, 0);
+    map *maps = FGI_TAKE(c, map, count);
+    stretch *items = FGI_TAKE(c, stretch, count * capacity);
+    for (uint32_t i = 0; i < count; i++, items += capacity) {
+        *items = (stretch){UINT64_MAX, 0};
+        maps[i] = (map){items, items + 1, items + capacity - 2};
+    }
+    return maps;
+}
+
+static uint64_t pack_once(packer *k, fgi_packed *blocks, uint32_t count)
+{
+    fgi_compiler *c = k->c;
+    fgi_mark mark = fgi_arena_mark(&c->arena);
+    uint32_t *keys = FGI_TAKE(c, uint32_t, 2 * count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = sort_key(&blocks[i], i);
+    sort(keys, count, keys + count);
+    uint32_t coarse = k->times / BITS / BITS + 1;
+    k->windows = empty_maps(c, k->times / BITS + 1, 128);
+    k->probes = FGI_TAKE(c, probe, LONG_LIFE + 2 * coarse + 2);
+    if (k->long_lives) {
+        k->throughout = empty_maps(c, coarse, 128);
+        k->sometime = empty_maps(c, coarse, 128);
+    }
     uint64_t top = 0;
     for (uint32_t i = 0; i < count; i++) {
-        fgi_packed *block = &blocks[order[i]];
-        place(p, block);
+        fgi_packed *block = &blocks[keys[i] % (1U << INDEX_BITS)];
+        place(k, block);
         top = FGI_MAX(top, block->offset + block->size);
     }
-    fgi_arena_rewind(&p->c->arena, mark);
+    fgi_arena_rewind(&c->arena, mark);
     return top;
 }
 
 /* Whatever ended too high goes earlier in the next try. */
-static uint64_t improve(packer *p, fgi_packed *blocks, uint32_t count, uint32_t effort,
+static uint64_t improve(packer *k, fgi_packed *blocks, uint32_t count, uint32_t effort,
                         uint64_t goal, uint64_t best)
 {
-    fgi_packed *trial = fgi_enlarge(p->c, blocks, count, count, sizeof *blocks);
+    fgi_packed *trial = FGI_ENLARGE(k->c, blocks, count, count);
     uint32_t random = 1;
     while (effort-- && best > goal) {
         for (uint32_t i = 0; i < count; i++) {
@@ -242,7 +328,7 @@ static uint64_t improve(packer *p, fgi_packed *blocks, uint32_t count, uint32_t 
                 trial[i].priority < 1e18F)
                 trial[i].priority *= 1.1F + (float)(random >> 24) / 256;
         }
-        uint64_t top = pack_once(p, trial, count);
+        uint64_t top = pack_once(k, trial, count);
         if (top < best) {
             best = top;
             memcpy(blocks, trial, count * sizeof *blocks);
@@ -251,16 +337,16 @@ static uint64_t improve(packer *p, fgi_packed *blocks, uint32_t count, uint32_t 
     return best;
 }
 
-static uint64_t live_peak(fgi_compiler *c, const fgi_packed *blocks, uint32_t count, uint32_t times)
+static uint64_t live_peak(const packer *k, const fgi_packed *blocks, uint32_t count)
 {
-    uint64_t *growth = FGI_FILLED(c, uint64_t, times + 1, 0);
+    uint64_t *growth = FGI_FILLED(k->c, uint64_t, k->times + 1, 0);
     for (uint32_t i = 0; i < count; i++) {
         growth[blocks[i].first] += blocks[i].size;
         growth[blocks[i].last + 1] -= blocks[i].size;
     }
     uint64_t live = 0;
     uint64_t peak = 0;
-    for (uint32_t time = 0; time < times; time++) {
+    for (uint32_t time = 0; time < k->times; time++) {
         live += growth[time];
         peak = FGI_MAX(peak, live);
     }
@@ -270,20 +356,12 @@ static uint64_t live_peak(fgi_compiler *c, const fgi_packed *blocks, uint32_t co
 uint64_t fgi_pack(fgi_compiler *c, fgi_packed *blocks, uint32_t count, uint32_t end, uint64_t page,
                   uint32_t effort, uint64_t goal)
 {
-    packer p = {.c = c, .leaves = 1};
-    for (uint32_t latest = shorten_time(c, blocks, count, end); p.leaves <= latest;)
-        p.leaves *= 2;
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        while ((blocks[i].last - blocks[i].first + 1) >> (p.levels + 1))
-            p.levels++;
-        blocks[i].priority = (float)(int64_t)FGI_MAX(blocks[i].size, 1);
-        total += blocks[i].size + blocks[i].alignment;
-    }
-    p.page = total > page ? page : 0;
-    uint64_t top = pack_once(&p, blocks, count);
+    packer k = {.c = c, .times = end, .page = page};
+    if (end > BITS)
+        shorten_time(&k, blocks, count);
+    uint64_t top = pack_once(&k, blocks, count);
     if (!effort || top <= goal)
         return top;
-    uint64_t peak = live_peak(c, blocks, count, p.leaves);
-    return improve(&p, blocks, count, effort, FGI_MAX(goal, peak), top);
+    uint64_t peak = live_peak(&k, blocks, count);
+    return improve(&k, blocks, count, effort, FGI_MAX(goal, peak), top);
 }

@@ -7,9 +7,9 @@
 typedef struct fgi_packed {
     uint64_t size, alignment;
     uint64_t offset; /* the result */
+    fgi_resource *resource;
     uint32_t first, last;
-    uint32_t resource;
-    float priority;
+    float priority; /* the highest is placed first; at least 1 */
 } fgi_packed;
 
 /* Returns the end of the highest block. None crosses a multiple of `page`, if that is not 0. It

@@ -1,13 +1,13 @@
 /* Gives each transient its memory: none if it stays in tile memory, else an offset in a heap. */
 #include "compile/pack.h"
 
-static bool is_memoryless(const fgi_compiler *c, uint32_t resource)
+static FGI_NOINLINE bool is_memoryless(const fgi_compiler *c, uint32_t resource)
 {
     enum {
         TARGET = FG_COLOR_READ | FG_COLOR_WRITE | FG_DEPTH_READ | FG_DEPTH_WRITE
     };
-    const fg_planned_resource *placed = &c->placed[resource];
-    if (placed->first_step != placed->last_step || placed->access & ~TARGET)
+    const fg_planned_resource *placed = &c->resources[resource].planned;
+    if (placed->first_step != placed->last_step || c->resources[resource].access & ~TARGET)
         return false;
     const fg_step *step = &c->steps[placed->first_step];
     bool attached = false;
@@ -24,28 +24,42 @@ static bool is_memoryless(const fgi_compiler *c, uint32_t resource)
     return attached;
 }
 
-/* The transients that need a heap, in order of their first step. */
-static uint32_t list_blocks(fgi_compiler *c, fgi_packed *blocks)
+/* The transients that need a heap, in order of their first step. Returns a bit for each memory
+ * type. */
+static uint64_t list_blocks(fgi_compiler *c, fgi_packed *blocks, uint32_t *count)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < c->transient_count; i++) {
-        uint32_t index = c->by_start[i];
-        const fgi_resource *resource = &c->resources[index];
-        c->placed[index].memoryless = c->job.device->caps.memoryless && is_memoryless(c, index);
-        if (c->placed[index].memoryless)
-            continue;
-        c->placed[index].size = resource->size;
-        c->plan.stats.unaliased_bytes += resource->size;
-        bool apart = fgi_switched(&c->job.options, FG_NO_ALIASING, index);
-        blocks[count++] = (fgi_packed){
-            .size = resource->size,
-            .alignment = c->needs[index].alignment,
-            .first = apart ? 0 : resource->first_wave,
-            .last = apart ? c->wave_count : resource->last_wave,
-            .resource = index,
-        };
+    bool ordinary = !c->job.device->caps.memoryless && !c->job.options.switches;
+    fgi_packed *block = blocks;
+    uint64_t types = 0;
+    uint64_t bytes = 0;
+    for (fgi_resource **each = c->by_start, **end = each + c->transient_count; each != end;
+         each++) {
+        fgi_resource *resource = *each;
+        block->size = resource->planned.size = resource->needs.size;
+        block->alignment = resource->needs.alignment;
+        block->resource = resource;
+        block->first = resource->first_wave;
+        block->last = resource->last_wave;
+        block->priority = (float)(int64_t)block->size;
+        if (!ordinary) {
+            resource->planned.memoryless =
+                c->job.device->caps.memoryless && is_memoryless(c, resource->index);
+            if (resource->planned.memoryless) {
+                resource->planned.heap = FG_NONE;
+                resource->planned.offset = resource->planned.size = 0;
+                continue;
+            }
+            if (fgi_switched(&c->job.options, FG_NO_ALIASING, resource->index)) {
+                block->first = 0;
+                block->last = c->wave_count;
+            }
+        }
+        types |= UINT64_C(1) << resource->needs.memory_type % 64;
+        bytes += block++->size;
     }
-    return count;
+    *count = (uint32_t)(block - blocks);
+    c->plan.stats.unaliased_bytes = bytes;
+    return types;
 }
 
 /* Blocks of one memory type. Their address space is cut into heaps as large as the device allows.
@@ -55,37 +69,38 @@ static void place_in_heaps(fgi_compiler *c, fgi_packed *blocks, uint32_t count, 
 {
     uint64_t page = c->job.device->caps.max_heap_size;
     uint64_t top = fgi_pack(c, blocks, count, c->wave_count + 1, page, effort, goal);
-    bool several = page && top > page;
     uint32_t first = c->plan.heap_count;
+    uint32_t type = blocks->resource->needs.memory_type;
+    uint64_t alignments = 0;
+    for (const fgi_packed *block = blocks, *end = blocks + count; block != end; block++) {
+        block->resource->planned.heap = first;
+        block->resource->planned.offset = block->offset;
+        alignments = FGI_MAX(alignments, block->alignment);
+    }
+    bool several = page && top > page;
     c->plan.heap_count += several ? (uint32_t)((top - 1) / page) + 1 : 1;
     for (uint32_t i = first; i < c->plan.heap_count; i++)
-        c->heaps[i] = (fg_heap){0, 1, c->needs[blocks->resource].memory_type};
-    for (const fgi_packed *block = blocks; block < blocks + count; block++) {
-        fg_planned_resource *placed = &c->placed[block->resource];
-        placed->heap = first + (several ? (uint32_t)(block->offset / page) : 0);
-        placed->offset = several ? block->offset % page : block->offset;
-        fg_heap *heap = &c->heaps[placed->heap];
-        heap->size = FGI_MAX(heap->size, placed->offset + block->size);
-        heap->alignment = FGI_MAX(heap->alignment, block->alignment);
+        c->heaps[i] = (fg_heap){several ? 0 : top, alignments, type};
+    for (const fgi_packed *block = blocks; several && block < blocks + count; block++) {
+        fg_planned_resource *placed = &block->resource->planned;
+        placed->heap += (uint32_t)(placed->offset / page);
+        placed->offset %= page;
+        c->heaps[placed->heap].size =
+            FGI_MAX(c->heaps[placed->heap].size, placed->offset + block->size);
     }
 }
 
-static void place_by_type(fgi_compiler *c, fgi_packed *blocks, uint32_t count, uint32_t effort,
-                          uint64_t goal)
+static void place_by_type(fgi_compiler *c, const fgi_packed *blocks, uint32_t count, uint64_t types,
+                          uint32_t effort)
 {
-    fgi_packed *others = FGI_TAKE(c, fgi_packed, count);
-    while (count) {
-        uint32_t type = c->needs[blocks->resource].memory_type;
-        uint32_t same = 0;
-        while (same < count && c->needs[blocks[same].resource].memory_type == type)
-            same++;
-        uint32_t other = 0;
-        for (uint32_t i = same; i < count; i++)
-            *(c->needs[blocks[i].resource].memory_type == type ? &blocks[same++]
-                                                               : &others[other++]) = blocks[i];
-        place_in_heaps(c, blocks, same, effort, other || c->plan.heap_count ? 0 : goal);
-        count = other;
-        memcpy(blocks, others, other * sizeof *blocks);
+    fgi_packed *alike = FGI_TAKE(c, fgi_packed, count);
+    for (uint32_t type = 0; type < 64; type++) {
+        uint32_t found = 0;
+        for (uint32_t i = 0; types >> type & 1 && i < count; i++)
+            if (blocks[i].resource->needs.memory_type == type)
+                alike[found++] = blocks[i];
+        if (found)
+            place_in_heaps(c, alike, found, effort, 0);
     }
 }
 
@@ -127,9 +142,10 @@ static void place_in_pools(fgi_compiler *c, const fgi_packed *blocks, uint32_t c
     for (uint32_t time = 0; time < 2 * (c->wave_count + 1); time++)
         for (uint32_t event = heads[time]; event != FG_NONE; event = next[event]) {
             const fgi_packed *block = &blocks[event / 2];
-            fg_planned_resource *placed = &c->placed[block->resource];
-            pool *from = pool_of(pools, mask, fgi_shape(c, block->resource));
-            from->access |= placed->access;
+            fg_planned_resource *placed = &block->resource->planned;
+            pool *from = pool_of(pools, mask, fgi_shape(c, block->resource->index));
+            from->access |= block->resource->access;
+            placed->offset = 0;
             if (event % 2) {
                 next_idle[placed->heap] = from->idle;
                 from->idle = placed->heap;
@@ -139,26 +155,31 @@ static void place_in_pools(fgi_compiler *c, const fgi_packed *blocks, uint32_t c
             } else {
                 placed->heap = c->plan.heap_count++;
                 c->heaps[placed->heap] =
-                    (fg_heap){0, block->alignment, c->needs[block->resource].memory_type};
+                    (fg_heap){0, block->alignment, block->resource->needs.memory_type};
             }
             c->heaps[placed->heap].size = FGI_MAX(c->heaps[placed->heap].size, block->size);
         }
     for (uint32_t i = 0; i < count; i++)
-        c->placed[blocks[i].resource].access =
-            pool_of(pools, mask, fgi_shape(c, blocks[i].resource))->access;
+        blocks[i].resource->planned.access =
+            pool_of(pools, mask, fgi_shape(c, blocks[i].resource->index))->access;
 }
 
 void fgi_place(fgi_compiler *c, uint32_t effort, uint64_t goal)
 {
-    fg_plan_stats *stats = &c->plan.stats;
-    stats->unaliased_bytes = stats->transient_bytes = c->plan.heap_count = 0;
     c->heaps = FGI_TAKE(c, fg_heap, c->transient_count);
-    fgi_packed *blocks = FGI_TAKE(c, fgi_packed, c->transient_count);
-    uint32_t count = list_blocks(c, blocks);
+    fgi_packed *blocks = FGI_TAKE(c, fgi_packed, c->transient_count + 1);
+    uint32_t count;
+    uint64_t types = list_blocks(c, blocks, &count);
     if (c->job.device->caps.pools)
         place_in_pools(c, blocks, count);
-    else
-        place_by_type(c, blocks, count, effort, goal);
-    for (uint32_t i = 0; i < c->plan.heap_count; i++)
-        stats->transient_bytes += c->heaps[i].size;
+    else if (types & (types - 1))
+        place_by_type(c, blocks, count, types, effort);
+    else if (count)
+        place_in_heaps(c, blocks, count, effort, goal);
+    fg_heap *kept = FGI_KEEP(c, fg_heap, c->plan.heap_count);
+    for (uint32_t i = 0; i < c->plan.heap_count; i++) {
+        kept[i] = c->heaps[i];
+        c->plan.stats.transient_bytes += kept[i].size;
+    }
+    c->plan.heaps = kept;
 }

@@ -10,7 +10,7 @@ void fgi_add_arrow(fgi_precedence *p, uint32_t from, uint32_t to, fgi_cause caus
         return;
     if (p->count == p->capacity) {
         p->capacity = 2 * p->capacity + 64;
-        p->arrows = fgi_enlarge(p->c, p->arrows, p->count, p->capacity, sizeof *p->arrows);
+        p->arrows = FGI_ENLARGE(p->c, p->arrows, p->count, p->capacity);
     }
     p->arrows[p->count] = (fgi_arrow){from, to, resource, latest, p->first_out[from], cause};
     if (hard)
@@ -59,7 +59,7 @@ uint32_t *fgi_sort_passes(fgi_precedence *p)
     };
     uint32_t count = p->c->job.declaration.pass_count;
     uint32_t *order = FGI_TAKE(p->c, uint32_t, count);
-    uint32_t *taken = fgi_enlarge(p->c, p->first_in, count, count, sizeof *taken);
+    uint32_t *taken = FGI_ENLARGE(p->c, p->first_in, count, count);
     uint32_t *path = FGI_TAKE(p->c, uint32_t, count);
     uint8_t *marks = FGI_FILLED(p->c, uint8_t, count, UNSEEN);
     for (uint32_t root = 0, sorted = 0; root < count; root++) {

@@ -36,35 +36,40 @@ static void index_steps(connector *k)
     k->before_wave[c->wave_count + 1] = last;
 }
 
+/* What the barriers of a wave wait for, on one queue. */
+static uint32_t *barrier_waits(const connector *k, uint32_t wave, uint32_t queue)
+{
+    return k->waits[k->c->waves[wave].barrier_step[queue]].of;
+}
+
+static uint32_t *last_uses(const connector *k, const fgi_state *state)
+{
+    return k->last_use[state - k->c->first_states].of;
+}
+
 static void wait_for_dependencies(connector *k, const fgi_node *node)
 {
     fgi_compiler *c = k->c;
-    by_queue *waits = &k->waits[c->waves[node->wave].barrier_step[node->queue]];
-    for (uint32_t i = c->dependencies.starts[node->pass];
-         i < c->dependencies.starts[node->pass + 1]; i++) {
-        uint32_t earlier = c->node_of[c->dependencies.items[i]];
-        uint32_t step = c->step_of[earlier];
-        lift(&waits->of[c->steps[step].queue], step + 1);
+    uint32_t *waits = barrier_waits(k, node->wave, node->queue);
+    FGI_EACH_DEPENDENCY (pass, c, node->pass) {
+        const fgi_node *earlier = c->node_of[*pass];
+        lift(&waits[c->steps[earlier->step].queue], earlier->step + 1);
         /* A group stands for the passes ahead of it, on whichever queue. */
-        for (uint32_t queue = 0;
-             fgi_pass_flags(c, c->nodes[earlier].pass) & FG_PASS_IDLE && queue < FG_QUEUE_COUNT;
+        for (uint32_t queue = 0; earlier->pass_flags & FG_PASS_IDLE && queue < FG_QUEUE_COUNT;
              queue++)
-            lift(&waits->of[queue], k->before_wave[c->nodes[earlier].wave + 1].of[queue]);
+            lift(&waits[queue], k->before_wave[earlier->wave + 1].of[queue]);
     }
 }
 
 static void wait_in_nodes(connector *k)
 {
     fgi_compiler *c = k->c;
-    for (uint32_t n = 0; n < c->node_count; n++) {
-        const fgi_node *node = &c->nodes[n];
-        for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++) {
-            if (!c->touches[i].access)
-                continue;
-            const fgi_state *state = &c->states[c->touches[i].state];
-            lift(&k->last_use[c->touches[i].state].of[node->queue], c->step_of[n] + 1);
+    for (const fgi_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        FGI_EACH_TOUCH (touch, node) {
+            const fgi_state *state = touch->state;
+            lift(&last_uses(k, state)[node->queue], node->step + 1);
             if (state->queue != node->queue)
-                lift(&k->waits[c->step_of[n]].of[state->queue],
+                lift(&k->waits[node->step].of[state->queue],
                      c->waves[state->first_wave].barrier_step[state->queue] + 1);
         }
         if (node->flags & FGI_DEPENDS)
@@ -75,21 +80,18 @@ static void wait_in_nodes(connector *k)
 static void wait_in_barriers(connector *k)
 {
     fgi_compiler *c = k->c;
-    for (uint32_t to = 0; to < c->first_final_state; to++) {
-        const fgi_state *state = &c->states[to];
-        for (uint32_t i = state->first_edge; i < state->first_edge + state->edge_count; i++)
-            for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
-                uint32_t last = k->last_use[c->edges[i].from].of[queue];
+    for (fgi_state *state = c->states; state < c->final_states; state++)
+        FGI_EACH_EDGE (edge, state)
+            for (uint32_t queue = 0; edge->kind != FGI_FIRST && queue < FG_QUEUE_COUNT; queue++) {
+                uint32_t last = last_uses(k, edge->from)[queue];
                 /* Later users of that state use other subresources. */
                 uint32_t limit = k->before_wave[state->first_wave].of[queue];
-                if (c->edges[i].kind == FGI_SOFT)
-                    lift(&k->last_use[to].of[queue], last);
+                if (edge->kind == FGI_SOFT)
+                    lift(&last_uses(k, state)[queue], last);
                 else
-                    lift(
-                        &k->waits[c->waves[state->first_wave].barrier_step[state->queue]].of[queue],
-                        FGI_MIN(last, limit));
+                    lift(&barrier_waits(k, state->first_wave, state->queue)[queue],
+                         FGI_MIN(last, limit));
             }
-    }
     k->waits[c->plan.step_count - 1] = k->before_wave[c->wave_count];
 }
 
@@ -123,7 +125,7 @@ static void cut_batches(connector *k)
     for (uint32_t step = 0; step < c->plan.step_count; step++)
         for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
             awaited[k->waits[step].of[queue]] = true;
-    fg_batch *batches = FGI_TAKE(c, fg_batch, c->plan.step_count + 1);
+    fg_batch *batches = FGI_KEEP(c, fg_batch, c->plan.step_count + 1);
     /* The first is empty: it marks the end of the last frame for the other queues. */
     batches[0] = (fg_batch){{FG_NONE, FG_NONE, FG_NONE}, FG_NONE, FG_GRAPHICS_QUEUE};
     uint32_t count = 1;
@@ -162,19 +164,16 @@ static void stretch_lifetimes(connector *k, const by_queue *known)
             ++*next;
         met[step] = k->wave_of[*next];
     }
-    for (uint32_t n = 0; n < c->node_count; n++) {
-        const fgi_node *node = &c->nodes[n];
+    for (const fgi_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
         if (!node->queue)
             continue;
         uint32_t seen = known[c->waves[node->wave].barrier_step[node->queue]].of[FG_GRAPHICS_QUEUE];
         uint32_t first = seen ? k->wave_of[seen - 1] : 1;
         first += seen && seen == k->before_wave[first + 1].of[FG_GRAPHICS_QUEUE];
-        for (uint32_t i = node->first_use; i < node->first_use + node->use_count; i++) {
-            fgi_resource *resource = &c->resources[c->uses[i].resource];
-            const fgi_state *state = c->touches[i].access ? &c->states[c->touches[i].state] : NULL;
-            if (state && state->queue == node->queue)
-                resource->first_wave = FGI_MIN(resource->first_wave, first);
-            lift(&resource->last_wave, met[c->step_of[n]]);
+        FGI_EACH_TOUCH (touch, node) {
+            if (touch->state->queue == node->queue)
+                touch->resource->first_wave = FGI_MIN(touch->resource->first_wave, first);
+            lift(&touch->resource->last_wave, met[node->step]);
         }
     }
 }
@@ -183,7 +182,7 @@ void fgi_connect_queues(fgi_compiler *c)
 {
     connector k = {
         .c = c,
-        .last_use = FGI_FILLED(c, by_queue, c->state_count, 0),
+        .last_use = FGI_FILLED(c, by_queue, (uint32_t)(c->states_end - c->first_states), 0),
         .before_wave = FGI_TAKE(c, by_queue, c->wave_count + 2),
         .waits = FGI_FILLED(c, by_queue, c->plan.step_count, 0),
         .wave_of = FGI_TAKE(c, uint32_t, c->plan.step_count),

@@ -7,32 +7,29 @@
 
 /* Subresources count layer by layer, then mip by mip. A run never leaves its mip. */
 typedef struct fgi_run {
-    uint32_t end, state;
+    fgi_state *state;
+    uint32_t end;
 } fgi_run;
 
 typedef struct fgi_runs {
     uint32_t count, capacity;
+    uint32_t cursor; /* the run that was found last: the next use is often beside it */
     fgi_run items[];
 } fgi_runs;
 
-/* Each is for a resource whose own `state` is FG_NONE. */
+/* For a resource whose own `state` is NULL: the state that all of the range is in, or NULL. */
+fgi_state *fgi_common_state(const fgi_resource *resource, fg_range range);
 
-/* The state that all of the range is in, or FG_NONE. */
-uint32_t fgi_common_state(const fgi_resource *resource, fg_range range);
-/* Adds an edge from the state of each piece of the range. */
-void fgi_add_run_edges(fgi_compiler *c, uint32_t resource, fg_range range);
+/* Gives `state` an edge from the state of each piece of the range. */
+void fgi_list_edges(fgi_compiler *c, const fgi_resource *resource, fg_range range,
+                    fgi_state *state);
 
-/* For any resource: puts a part of it in a state. */
-void fgi_set_state(fgi_compiler *c, fgi_resource *resource, fg_range range, uint32_t state);
+/* Puts a part of a resource in a state. */
+void fgi_set_state(fgi_compiler *c, fgi_resource *resource, fg_range range, fgi_state *state);
 
-static FGI_INLINE void fgi_add_edge(fgi_compiler *c, uint32_t resource, fg_range range,
-                                    uint32_t from)
+static FGI_INLINE fgi_edge fgi_edge_from(const fgi_compiler *c, fgi_state *from, fg_range range)
 {
-    if (c->edge_count == c->edge_capacity) {
-        c->edge_capacity *= 2;
-        c->edges = fgi_enlarge(c, c->edges, c->edge_count, c->edge_capacity, sizeof *c->edges);
-    }
-    c->edges[c->edge_count++] = (fgi_edge){range, from, resource, FGI_HARD};
+    return (fgi_edge){range, from, NULL, from == &c->undefined ? FGI_FIRST : FGI_HARD};
 }
 
 #endif

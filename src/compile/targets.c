@@ -3,6 +3,8 @@
 
 static bool same_extent(const fg_shape *a, uint32_t a_mip, const fg_shape *b, uint32_t b_mip)
 {
+    if (!(a_mip | b_mip))
+        return a->width == b->width && a->height == b->height;
     return fgi_mip_extent(a->width, a_mip) == fgi_mip_extent(b->width, b_mip) &&
            fgi_mip_extent(a->height, a_mip) == fgi_mip_extent(b->height, b_mip);
 }
@@ -31,6 +33,8 @@ const char *fgi_resolve_mismatch(const fg_shape *source, const fg_planned_use *s
     return fgi_target_mismatch(source, source_use, target, &resolve);
 }
 
+static const char only_read[] = "only reads it; write it, or read it as FG_SAMPLED";
+
 static FGI_COLD _Noreturn void reject_target(fgi_compiler *c, uint32_t pass,
                                              const fg_planned_use *use, const char *fault)
 {
@@ -44,46 +48,90 @@ static bool same_view(const fg_planned_use *a, const fg_planned_use *b)
            a->range.layer == b->range.layer && a->range.layers == b->range.layers;
 }
 
-void fgi_assign_slots(fgi_compiler *c, uint32_t pass)
+/* Keeps the list in order of slot. */
+static FGI_INLINE void insert(fg_attachment *targets, uint32_t count, uint32_t use, uint8_t slot)
 {
-    fg_planned_pass *planned = &c->passes[pass];
-    uint32_t flags = fgi_pass_flags(c, pass);
-    bool binds = c->job.declaration.passes[pass].kind == FG_RENDER &&
-                 !(flags & (FG_PASS_FACTORY | FG_PASS_IDLE));
-    bool described = flags & FG_PASS_NO_TARGETS;
-    const fg_planned_use *loose = NULL;
-    const fg_planned_use *depth = NULL;
-    uint32_t colors = 0;
-    for (fg_planned_use *use = &c->uses[planned->first_use]; use < c->uses + c->use_count; use++) {
-        if (!fgi_is_target(use->usage))
-            continue;
-        if (use->usage == FG_COLOR && use->load == FG_READ_ONLY)
-            reject_target(c, pass, use, "only reads it; write it, or read it as FG_SAMPLED");
-        if (!binds) {
-            if (use->load == FG_CLEAR_VIEWPORT)
-                reject_target(c, pass, use, "no viewport to clear; make it an FG_RENDER pass");
-            use->slot = FG_NO_SLOT;
-            continue;
-        }
-        described |= use->slot != FG_NO_SLOT;
-        loose = use->slot == FG_NO_SLOT ? use : loose;
-        if (use->usage == FG_COLOR && use->slot == FG_NO_SLOT)
-            use->slot = (uint8_t)colors;
-        uint32_t most = c->job.device->caps.max_colors;
-        if (use->usage == FG_COLOR &&
-            ++colors > (most ? FGI_MIN(most, FG_MAX_COLORS) : FG_MAX_COLORS))
-            reject_target(c, pass, use,
-                          "more colour targets than the device allows; split the pass");
-        if (use->usage == FG_DEPTH) {
-            if (depth && !same_view(depth, use))
-                reject_target(c, pass, use,
-                              "another depth target too; keep one, and sample the other");
-            use->slot = use->range.aspects == FG_STENCIL_ASPECT ? FG_STENCIL_SLOT : FG_DEPTH_SLOT;
-            depth = use;
-        }
-    }
-    if (described && loose)
+    for (; count && targets[count - 1].slot > slot; count--)
+        targets[count] = targets[count - 1];
+    targets[count] = (fg_attachment){use, FG_NONE, slot, 0, 0};
+}
+
+/* A format's two aspects are attached together, even if the pass declared one. */
+static FGI_NOINLINE uint32_t complete_depth(fgi_compiler *c, uint32_t pass, fg_attachment *targets,
+                                            uint32_t colors, uint32_t count)
+{
+    const fg_planned_use *depth = &c->uses[targets[colors].use];
+    for (uint32_t i = colors + 1; i < count; i++)
+        if (!same_view(depth, &c->uses[targets[i].use]))
+            reject_target(c, pass, depth,
+                          "another depth target too; keep one, and sample the other");
+    if (count == colors + 1 && c->resources[depth->resource].whole.aspects == FGI_DEPTH_STENCIL)
+        insert(targets, count++, targets[colors].use,
+               depth->slot == FG_DEPTH_SLOT ? FG_STENCIL_SLOT : FG_DEPTH_SLOT);
+    return count;
+}
+
+/* Once a descriptor names any target, it must name them all. Its resolves go with their slots. */
+static FGI_NOINLINE void follow_descriptor(fgi_compiler *c, uint32_t pass, fg_attachment *targets,
+                                           uint32_t count, const fg_planned_use *loose)
+{
+    if (loose)
         reject_target(c, pass, loose, "its render descriptor does not; name it there too");
+    for (uint32_t i = c->passes[pass].first_use; i < c->use_count; i++)
+        for (uint32_t t = 0; c->uses[i].usage == FG_RESOLVE && t < count; t++)
+            if (FGI_MIN(targets[t].slot, FG_DEPTH_SLOT) == c->uses[i].slot)
+                targets[t].resolve = i;
+}
+
+static FGI_NOINLINE void leave_unbound(fgi_compiler *c, uint32_t pass)
+{
+    for (fg_planned_use *use = &c->uses[c->passes[pass].first_use]; use < c->uses + c->use_count;
+         use++) {
+        if (use->usage == FG_COLOR && use->load == FG_READ_ONLY)
+            reject_target(c, pass, use, only_read);
+        use->slot = FG_NO_SLOT;
+    }
+}
+
+uint32_t fgi_list_targets(fgi_compiler *c, uint32_t pass, fg_attachment *targets)
+{
+    fg_declared_pass key = c->job.declaration.passes[pass];
+    if (key.kind != FG_RENDER || key.flags & (FG_PASS_FACTORY | FG_PASS_IDLE)) {
+        leave_unbound(c, pass);
+        return 0;
+    }
+    const fg_planned_use *loose = NULL;
+    bool described = key.flags & FG_PASS_NO_TARGETS;
+    uint32_t most = FGI_MIN(c->job.device->caps.max_colors - 1, FG_MAX_COLORS - 1U);
+    uint32_t colors = 0;
+    uint32_t count = 0;
+    for (uint32_t i = c->passes[pass].first_use, end = c->use_count; i < end; i++) {
+        fg_planned_use *use = &c->uses[i];
+        if (use->usage != FG_COLOR && use->usage != FG_DEPTH)
+            continue;
+        if (use->slot == FG_NO_SLOT)
+            loose = use;
+        else
+            described = true;
+        if (use->usage == FG_DEPTH) {
+            use->slot = use->range.aspects == FG_STENCIL_ASPECT ? FG_STENCIL_SLOT : FG_DEPTH_SLOT;
+        } else if (use->load == FG_READ_ONLY || colors > most) {
+            reject_target(c, pass, use,
+                          use->load == FG_READ_ONLY
+                              ? only_read
+                              : "more colour targets than the device allows; split the pass");
+        } else {
+            use->slot = use->slot == FG_NO_SLOT ? (uint8_t)colors : use->slot;
+            colors++;
+        }
+        insert(targets, count++, i, use->slot);
+    }
+    if (count > colors + 1 ||
+        (count > colors && c->touches[targets[colors].use].range.aspects == FGI_DEPTH_STENCIL))
+        count = complete_depth(c, pass, targets, colors, count);
+    if (described)
+        follow_descriptor(c, pass, targets, count, loose);
+    return count;
 }
 
 static FGI_COLD _Noreturn void reject_pair(fgi_compiler *c, uint32_t pass, const fg_planned_use *a,
@@ -102,38 +150,33 @@ static FGI_COLD _Noreturn void reject_pair(fgi_compiler *c, uint32_t pass, const
     fgi_escape(c);
 }
 
-static void check_pass_sizes(fgi_compiler *c, uint32_t pass)
+static FGI_NOINLINE void check_pass_sizes(fgi_compiler *c, uint32_t pass)
 {
-    const fg_planned_use *uses = &c->uses[c->passes[pass].first_use];
-    const fg_planned_use *end = uses + c->passes[pass].use_count;
-    const fg_planned_use *first = NULL;
-    for (const fg_planned_use *use = uses; use < end; use++) {
-        if (use->slot == FG_NO_SLOT)
-            continue;
-        const fg_planned_use *other = first;
-        const char *fault = NULL;
-        if (use->usage == FG_RESOLVE) {
-            for (other = uses; other->usage == FG_RESOLVE ||
-                               FGI_MIN(other->slot, FG_DEPTH_SLOT) != use->slot ||
-                               other->slot == FG_NO_SLOT;)
-                other++;
-            fault = fgi_resolve_mismatch(fgi_shape(c, other->resource), other,
-                                         fgi_shape(c, use->resource), use);
-        } else if (first) {
-            fault = fgi_target_mismatch(fgi_shape(c, first->resource), first,
-                                        fgi_shape(c, use->resource), use);
-        } else {
-            first = use;
-        }
+    const fg_attachment *target = &c->targets[c->target_starts[pass]];
+    const fg_planned_use *first = &c->uses[target->use];
+    for (; target < &c->targets[c->target_starts[pass + 1]]; target++) {
+        const fg_planned_use *use = &c->uses[target->use];
+        const fg_shape *shape = fgi_shape(c, use->resource);
+        const char *fault =
+            use == first ? NULL
+                         : fgi_target_mismatch(fgi_shape(c, first->resource), first, shape, use);
         if (fault)
-            reject_pair(c, pass, other, use, fault);
+            reject_pair(c, pass, first, use, fault);
+        if (target->resolve == FG_NONE)
+            continue;
+        const fg_planned_use *resolve = &c->uses[target->resolve];
+        fault = fgi_resolve_mismatch(shape, use, fgi_shape(c, resolve->resource), resolve);
+        if (fault)
+            reject_pair(c, pass, use, resolve, fault);
     }
 }
 
 void fgi_check_sizes(fgi_compiler *c)
 {
-    const fg_declaration *declaration = &c->job.declaration;
-    for (uint32_t pass = 0; pass < declaration->pass_count; pass++)
-        if (declaration->passes[pass].kind == FG_RENDER && c->passes[pass].use_count > 1)
+    const uint32_t *starts = c->target_starts;
+    for (uint32_t pass = 0, end = c->job.declaration.pass_count; pass < end; pass++) {
+        uint32_t count = starts[pass + 1] - starts[pass];
+        if (count > 1 || (count && c->targets[starts[pass]].resolve != FG_NONE))
             check_pass_sizes(c, pass);
+    }
 }

@@ -112,7 +112,7 @@ uint32_t fg_thread(const fg_context *context)
 static bool is_wanted(const fg_planned_use *use, const fg_use *wanted)
 {
     if (!wanted->usage)
-        return !use->repeat;
+        return true;
     return use->usage == wanted->usage && use->range.mip == wanted->mip &&
            use->range.layer == wanted->layer &&
            (!wanted->mips || use->range.mips == wanted->mips) &&
@@ -155,8 +155,9 @@ static uint32_t find_use(fgi_context *context, const fg_use *wanted)
     const fg_planned_pass *pass = &plan->passes[context->pass];
     uint32_t resource = FGI_INDEX(wanted->resource.id);
     uint32_t found = FG_NONE;
-    uint32_t i =
-        context->cursor - pass->first_use < pass->use_count ? context->cursor : pass->first_use;
+    bool anywhere =
+        context->cursor - pass->first_use < pass->use_count && (wanted->usage || !pass->repeats);
+    uint32_t i = anywhere ? context->cursor : pass->first_use;
     for (uint32_t left = pass->use_count; left--;) {
         if (plan->uses[i].resource == resource && is_wanted(&plan->uses[i], wanted)) {
             if (is_exact(&plan->uses[i], wanted, &context->base.resources[resource].shape))

@@ -59,7 +59,8 @@ void fgi_poison_after(fgi_context *context, const fg_step *step)
         for (uint32_t u = pass->first_use; u < pass->first_use + pass->use_count; u++) {
             uint32_t resource = plan->uses[u].resource;
             const fg_planned_resource *planned = &plan->resources[resource];
-            if (!plan->uses[u].repeat && &plan->steps[planned->last_step] == step &&
+            if ((u == pass->first_use || plan->uses[u - 1].resource != resource) &&
+                &plan->steps[planned->last_step] == step &&
                 planned->queues == 1 << FG_GRAPHICS_QUEUE)
                 poison(context, resource, fgi_whole(&context->base.resources[resource].shape),
                        FG_LAYOUT_UNDEFINED);
