@@ -35,7 +35,7 @@ typedef struct fgi_slot {
     fg_resource_type view;
     fg_number_kind number; /* of a texture or image: FG_FLOAT, FG_UINT or FG_SINT */
     fg_format format;      /* of an image, if the shader names one */
-    bool multisampled, shadow, written;
+    bool arrayed, multisampled, shadow, written;
 } fgi_slot;
 
 typedef struct fgi_attribute {
@@ -51,6 +51,7 @@ typedef struct fgi_interface {
     uint32_t vertex_size, vertex_stride;
     uint32_t constants_size; /* a multiple of 4 */
     uint32_t outputs;        /* a bit for each colour target that the fragment shader writes */
+    fg_number_kind output_numbers[FG_MAX_COLORS];
     uint32_t group_size[3];
     bool compute, per_instance;
 } fgi_interface;
@@ -65,6 +66,7 @@ typedef struct fgi_pipeline_key {
 } fgi_pipeline_key;
 
 typedef struct fgi_bound {
+    fg_use use; /* as it was looked up */
     fg_binding found;
     uint64_t offset, size; /* of a buffer, with nothing left open; the driver caps the size at what
  its device can bind. found.shape is NULL for none */
