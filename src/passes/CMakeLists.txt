@@ -6,7 +6,9 @@ if(NOT FG_GLSLANG OR NOT SPIRV_CROSS_FOUND OR NOT FG_CGLM_INCLUDE)
   return()
 endif()
 
-fg_library(passes bind.c call.c programs.c reflect.c)
+fg_library(passes bind.c call.c programs.c reflect.c
+           ready/blur.c ready/compose.c ready/copy.c ready/inner.c ready/ready.c ready/scene.c
+           ready/shader.c ready/shadow.c ready/ssao.c ready/taa.c ready/view.c)
 target_link_libraries(framegraph_passes PUBLIC framegraph::core
                       PRIVATE PkgConfig::SPIRV_CROSS $<$<BOOL:${UNIX}>:m>)
 target_include_directories(framegraph_passes SYSTEM PRIVATE ${FG_CGLM_INCLUDE})
