@@ -238,7 +238,11 @@ int main(void)
 {
     fg_error error;
     fg_device *device = fg_gl_open(NULL, &error);
-    fg_graph *graph = device ? fg_create_graph(device, &error) : NULL;
+    if (!device) {
+        printf("OpenGL was not measured: %s\n", error.message);
+        return 0;
+    }
+    fg_graph *graph = fg_create_graph(device, &error);
     const char *failure = graph ? run(graph) : error.message;
     if (failure)
         fprintf(stderr, "bench-opengl: %s\n", failure);

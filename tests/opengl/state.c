@@ -9,13 +9,6 @@ static const GLenum off_in_a_pass[] = {GL_BLEND,
                                        GL_SAMPLE_ALPHA_TO_COVERAGE,
                                        GL_RASTERIZER_DISCARD};
 
-static GLint integer(GLenum name)
-{
-    GLint values[4] = {0};
-    glGetIntegerv(name, values);
-    return values[0];
-}
-
 static void soil(fg_context *context, void *user)
 {
     (void)context;

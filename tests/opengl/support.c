@@ -135,10 +135,16 @@ bool is_es(void)
     return backend && strcmp(backend, "opengl-es") == 0;
 }
 
+GLint integer(GLenum name)
+{
+    GLint values[4] = {0};
+    glGetIntegerv(name, values);
+    return values[0];
+}
+
 bool has_extension(const char *name)
 {
-    GLint count = 0;
-    glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+    GLint count = integer(GL_NUM_EXTENSIONS);
     while (count--)
         if (strcmp((const char *)get_extension(GL_EXTENSIONS, (GLuint)count), name) == 0)
             return true;

@@ -44,6 +44,7 @@ extern int live_framebuffers, live_textures;
 
 fg_gl_function noting_loader(const char *name);
 bool is_es(void);
+GLint integer(GLenum name);
 bool has_extension(const char *name);
 
 int gl_group_setup(void **state);

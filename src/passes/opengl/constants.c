@@ -55,8 +55,9 @@ static fg_result add_member(const walk *w, spvc_type_id id, unsigned index, fgi_
         return refuse(w);
     spvc_compiler_set_member_name(compiler, id, index, strrchr(uniform.name, '.') + 1);
 
-    unsigned stride =
-        spvc_compiler_get_member_decoration(compiler, id, index, SpvDecorationMatrixStride);
+    unsigned stride = 0;
+    if (spvc_type_get_columns(type) > 1)
+        spvc_compiler_type_struct_member_matrix_stride(compiler, parent, index, &stride);
     bool row_major =
         spvc_compiler_has_member_decoration(compiler, id, index, SpvDecorationRowMajor);
     uniform.offset += spvc_compiler_get_member_decoration(compiler, id, index, SpvDecorationOffset);
