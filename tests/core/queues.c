@@ -1,0 +1,125 @@
+/* Compute and transfer queues beside the graphics queue. */
+#include "fixture/fixture.h"
+
+static void use_queues(void)
+{
+    use_device((fg_null_desc){.caps = {.compute_queue = true, .transfer_queue = true}});
+}
+
+/* "occlusion" can run beside "shadows", between "prepass" and "light". Returns what it writes. */
+static fg_resource declare_overlap(void)
+{
+    begin();
+    fg_resource depth = depth_texture("depth"), shadow = depth_texture("shadow");
+    fg_resource occlusion = texture("occlusion");
+    draw("prepass", NOTHING, depth, FG_CLEAR);
+    fg_async(compute("occlusion", depth, occlusion));
+    draw("shadows", NOTHING, shadow, FG_CLEAR);
+    fg_reads(present("light", shadow), occlusion, FG_SAMPLED);
+    submit();
+    return occlusion;
+}
+
+TEST(async_is_a_permission_that_one_queue_or_a_switch_ignores)
+{
+    declare_overlap();
+    assert_int_equal(plan()->batch_count, 1);
+    use_queues();
+    OPTIONS(.switches = FG_NO_ASYNC);
+    declare_overlap();
+    assert_int_equal(plan()->batch_count, 1);
+}
+
+TEST(a_resource_that_crosses_queues_is_shared_and_waited_for)
+{
+    use_queues();
+    IN_EVERY_ORDER {
+        fg_resource occlusion = declare_overlap();
+        assert_int_equal(planned("occlusion")->queue, FG_COMPUTE_QUEUE);
+        assert_true(waits_for("occlusion", "prepass") && waits_for("light", "occlusion"));
+        assert_int_equal(placed(occlusion)->queues, 1 << FG_GRAPHICS_QUEUE | 1 << FG_COMPUTE_QUEUE);
+        assert_int_equal(plan()->batches[0].queue, FG_GRAPHICS_QUEUE);
+        assert_int_equal(plan()->batches[plan()->batch_count - 1].queue, FG_GRAPHICS_QUEUE);
+    }
+}
+
+TEST(independent_work_overlaps_an_async_pass)
+{
+    use_queues();
+    declare_overlap();
+    assert_false(waits_for("shadows", "occlusion"));
+    assert_false(waits_for("occlusion", "shadows"));
+}
+
+TEST(the_compute_queue_waits_for_an_upload)
+{
+    use_queues();
+    for (int async_upload = 0; async_upload < 2; async_upload++) {
+        begin();
+        fg_resource particles = buffer("particles");
+        fg_pass upload = add_pass("upload", FG_TRANSFER);
+        WRITES(upload, particles, FG_COPY, FG_DISCARD);
+        if (async_upload)
+            fg_async(upload);
+        fg_async(compute("simulate", particles, output_buffer("result")));
+        submit();
+        assert_int_equal(planned("upload")->queue,
+                         async_upload ? FG_TRANSFER_QUEUE : FG_GRAPHICS_QUEUE);
+        assert_int_equal(planned("simulate")->queue, FG_COMPUTE_QUEUE);
+        assert_true(waits_for("simulate", "upload"));
+    }
+}
+
+TEST(depends_on_holds_across_queues)
+{
+    use_queues();
+    begin();
+    fg_pass hidden = add_pass("hidden", FG_COMPUTE);
+    fg_async(hidden);
+    fg_depends_on(hidden, add_pass("first", FG_COMPUTE));
+    fg_depends_on(present("last", NOTHING), hidden);
+    assert_int_equal(planned("hidden")->queue, FG_COMPUTE_QUEUE);
+    assert_true(waits_for("hidden", "first") && waits_for("last", "hidden"));
+}
+
+TEST(hooks_and_imports_that_are_not_shared_keep_a_pass_on_the_graphics_queue)
+{
+    use_queues();
+    begin();
+    fg_import_desc exclusive = {.resource.size = 4, .native.handle = 2};
+    fg_async(compute("exclusive", NOTHING, fg_import(graph, "exclusive", &exclusive)));
+    fg_pass hooked = add_pass("hooked", FG_COMPUTE);
+    fg_on_after(hooked, note_pass, NULL);
+    fg_async(hooked);
+    assert_int_equal(planned("exclusive")->queue, FG_GRAPHICS_QUEUE);
+    assert_int_equal(planned("hooked")->queue, FG_GRAPHICS_QUEUE);
+}
+
+TEST(transients_on_two_queues_share_memory_only_behind_a_wait)
+{
+    use_queues();
+    IN_EVERY_ORDER {
+        begin();
+        fg_resource aside = texture("aside"), main_line = texture("main-line");
+        fg_async(compute("write-aside", NOTHING, aside));
+        fg_async(compute("read-aside", aside, NOTHING));
+        compute("write-main", NOTHING, main_line);
+        compute("read-main", main_line, NOTHING);
+        assert_true(!share_memory(aside, main_line) || waits_for("write-main", "read-aside") ||
+                    waits_for("write-aside", "read-main"));
+    }
+}
+
+TEST(the_barriers_of_a_compute_queue_name_no_graphics_stage)
+{
+    use_queues();
+    declare_overlap();
+    const uint32_t graphics = FG_VERTEX_STAGE | FG_FRAGMENT_STAGE | FG_VERTEX_INPUT_STAGE |
+                              FG_DEPTH_STAGE | FG_COLOR_STAGE;
+    const fg_step *step = step_of("occlusion");
+    assert_true(step->barrier_count > 0);
+    for (uint32_t i = 0; i < step->barrier_count; i++) {
+        const fg_barrier *one = &plan()->barriers[step->first_barrier + i];
+        assert_int_equal((one->src_stages | one->dst_stages) & graphics, 0);
+    }
+}
