@@ -1,6 +1,6 @@
 fg_library(core
   backend/null/null.c
-  base/error.c base/format.c base/memory.c
+  base/format.c base/memory.c
   compile/alias.c compile/barriers.c compile/boundary.c compile/cache.c compile/cells.c
   compile/check.c compile/compile.c compile/contents.c compile/cull.c compile/frugal.c
   compile/layout.c compile/links.c compile/measure.c compile/merge.c compile/order.c

@@ -62,7 +62,7 @@ FG_API void fg_copy(fg_context *context, const fg_region *target, const fg_regio
 FG_API void fg_blit(fg_context *context, const fg_region *target, const fg_region *source);
 
 typedef struct fg_readback {
-    fg_result result; /* FG_OK; FG_ERROR_CANCELLED or FG_ERROR_DEVICE_LOST with no data */
+    fg_result result; /* any but FG_OK comes with no data: FG_ERROR_CANCELLED, mostly */
     const void *data; /* valid during the callback */
     size_t size;
     uint32_t width, height, layers; /* of a texture region */

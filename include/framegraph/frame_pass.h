@@ -67,7 +67,8 @@ FG_API void fg_set_execute_enabled(fg_pass pass, bool enabled);
 FG_API bool fg_is_execute_enabled(fg_pass pass);
 
 /* Edit the before or after passes of `parent`, also from a frame_update. A list borrows its passes.
-   fg_remove takes out the first occurrence, if there is one, even of a destroyed pass. */
+   fg_insert appends if `index` is past the end. fg_remove takes out the first occurrence, if there
+   is one, even of a destroyed pass. */
 FG_API void fg_append(fg_pass parent, fg_list list, fg_pass pass);
 FG_API void fg_insert(fg_pass parent, fg_list list, size_t index, fg_pass pass);
 FG_API void fg_remove(fg_pass parent, fg_list list, fg_pass pass);

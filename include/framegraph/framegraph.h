@@ -56,7 +56,8 @@ FG_API fg_resource fg_begin(fg_graph *graph, const fg_import_desc *backbuffer);
 FG_API fg_result fg_build(fg_graph *graph);
 
 /* Builds the frame if need be, runs its callbacks, and submits it. Call it again to run the same
-   frame again. A frame that fails submits nothing. */
+   frame again. A frame that fails submits nothing, unless its back end runs commands as they come.
+ */
 FG_API fg_result fg_submit(fg_graph *graph);
 
 /* Delivers the readbacks and timings of finished frames, without waiting. Running a frame does this

@@ -110,11 +110,11 @@ static void leave_import(fgi_compiler *c, fgi_resource *resource)
     uint32_t last = declared->last ? declared->last : declared->first;
     if (c->job.device->caps.layouts && !declared->first && declared->shape.type != FG_BUFFER &&
         (resource->first_node || last > FG_STATE_UNDEFINED))
-        fgi_reject_frame(
-            c, FG_ERROR_RESOURCE,
-            "the imported texture \"%s\" needs a first state on this device; set `first` to its "
-            "latest use, or to FG_STATE_UNDEFINED if it holds nothing",
-            FGI_RESOURCE(c, resource->index));
+        fgi_reject_frame(c, FG_ERROR_RESOURCE,
+                         "the imported texture \"%.200s\" needs a first state on this device; set "
+                         "`first` to its "
+                         "latest use, or to FG_STATE_UNDEFINED if it holds nothing",
+                         FGI_RESOURCE(c, resource->index));
     if (last <= FG_STATE_UNDEFINED)
         return;
     fgi_state *final = start_final_state(c, resource, scope_of(declared, last));

@@ -154,28 +154,28 @@ static FGI_COLD _Noreturn void reject_usage(fgi_compiler *c, const fg_declared_u
     if (!usages && use->resource == 0)
         fgi_reject_frame(
             c, FG_ERROR_ATTACHMENTS,
-            "pass \"%s\" uses the back buffer, but this frame has none; give fg_begin one, or "
+            "pass \"%.200s\" uses the back buffer, but this frame has none; give fg_begin one, or "
             "the pass a target with fg_renders",
             pass);
     if (!usages)
-        fgi_reject_frame(
-            c, FG_ERROR_STALE_HANDLE,
-            "pass \"%s\" uses \"%s\", which was destroyed since; destroy it after the frame", pass,
-            name);
+        fgi_reject_frame(c, FG_ERROR_STALE_HANDLE,
+                         "pass \"%.200s\" uses \"%.200s\", which was destroyed since; destroy it "
+                         "after the frame",
+                         pass, name);
     if (!(usages & BIT(use->usage)))
-        fgi_reject_frame(
-            c, FG_ERROR_USAGE,
-            "pass \"%s\" uses \"%s\" as %s, which %s cannot be; change the usage or the format",
-            pass, name, usage, usages == BUFFER_USAGES ? "a buffer" : texture);
+        fgi_reject_frame(c, FG_ERROR_USAGE,
+                         "pass \"%.200s\" uses \"%.200s\" as %s, which %s cannot be; change the "
+                         "usage or the format",
+                         pass, name, usage, usages == BUFFER_USAGES ? "a buffer" : texture);
     if (!meanings[kind][use->usage][FG_READ_ONLY].access)
         fgi_reject_frame(
             c, FG_ERROR_USAGE,
-            "pass \"%s\" uses \"%s\" as %s, which a %s pass cannot; move that to a pass of "
+            "pass \"%.200s\" uses \"%.200s\" as %s, which a %s pass cannot; move that to a pass of "
             "another kind",
             pass, name, usage, pass_kinds[kind]);
     fgi_reject_frame(c, FG_ERROR_USAGE,
-                     "pass \"%s\" writes \"%s\" as %s, which only reads; use fg_reads", pass, name,
-                     usage);
+                     "pass \"%.200s\" writes \"%.200s\" as %s, which only reads; use fg_reads",
+                     pass, name, usage);
 }
 
 /* Makes the use as if it were of the commonest kind. Returns whether it is. */

@@ -8,11 +8,10 @@ void fgi_escape(fgi_compiler *c)
 
 void fgi_reject_frame(fgi_compiler *c, fg_result code, const char *format, ...)
 {
-    c->job.error->code = code;
-    c->job.error->message[0] = '\0';
+
     va_list arguments;
     va_start(arguments, format);
-    fgi_append_list(c->job.error, format, arguments);
+    fgi_make_error_list(c->job.error, code, format, arguments);
     va_end(arguments);
     fgi_escape(c);
 }

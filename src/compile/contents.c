@@ -109,7 +109,7 @@ static void check_some_writer(tracer *t, uint32_t pass, const fg_planned_use *us
     if (fgi_pass_flags(c, pass) & FG_PASS_ON_BEFORE || /* which may upload it */
         fgi_range_cells(ever, whole, range, FGI_ANY_SET))
         return;
-    fgi_make_error(c->job.error, FG_ERROR_NEVER_WRITTEN, "pass \"%s\" reads \"%s\"",
+    fgi_make_error(c->job.error, FG_ERROR_NEVER_WRITTEN, "pass \"%.200s\" reads \"%.200s\"",
                    FGI_PASS(c, pass), FGI_RESOURCE(c, use->resource));
     if (fgi_range_cells(ever, whole, whole, FGI_ANY_SET))
         fgi_append(c->job.error, " at mip %u, layer %u", range.mip, range.layer);
@@ -131,9 +131,8 @@ static FGI_NOINLINE bool meet_unwritten(tracer *t, uint32_t pass, fgi_touch *tou
             return false;
         check_some_writer(t, pass, use, range);
     }
-    /* A load operation makes the zeros, unless it would wipe out what a hook put there. */
+    /* A load operation can make the zeros. */
     touch->fresh = touch->flags & FGI_BOUND && touch->flags & FGI_WRITES &&
-                   !(fgi_pass_flags(c, pass) & FG_PASS_ON_BEFORE) &&
                    !fgi_touch_cells(c, &touch->resource->written, touch, FGI_ANY_SET);
     if (touch->fresh)
         touch->flags |= FGI_OVERWRITES;

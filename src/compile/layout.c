@@ -78,20 +78,20 @@ static bool try_least_memory(search *s)
             try_layout(s, (attempt){NULL, 0, true, effort}));
 }
 
-/* Lowers the limit, by what packing lost the last time, until the heaps are small enough. */
+/* Less overlap packs better, and costs far fewer barriers than the declared order does. */
 static bool try_falling_limits(search *s, uint64_t limit, bool in_order)
 {
-    fgi_compiler *c = s->c;
-    uint32_t effort = effort_for(c, 4000, 8);
-    for (uint32_t tries = c->job.options.budget ? 6 : 3; tries--;) {
-        if (try_layout(s, (attempt){NULL, limit, in_order, effort}))
+    static const uint8_t shares[] = {100, 90, 78, 60};
+    static const uint8_t budget_shares[] = {100, 95, 90, 85, 78, 70, 60};
+    bool thorough = s->c->job.options.budget;
+    size_t count = thorough ? sizeof budget_shares : sizeof shares;
+    for (size_t i = 0; i < (in_order ? 1 : count); i++)
+        if (try_layout(s, (attempt){NULL, percent(limit, (thorough ? budget_shares : shares)[i]),
+                                    in_order, thorough ? effort_for(s->c, 4000, 16) : 0}))
             return true;
-        if (limit <= s->declared_peak)
-            break;
-        uint64_t excess = c->plan.stats.transient_bytes - s->goal + s->goal / 50;
-        limit = limit - s->declared_peak > excess ? limit - excess : s->declared_peak;
-    }
-    return try_layout(s, (attempt){NULL, 0, true, effort_for(c, 40000, 100)});
+    uint32_t effort = effort_for(s->c, 40000, 100);
+    return try_layout(s, (attempt){NULL, s->declared_peak, true, effort}) ||
+           try_layout(s, (attempt){NULL, 0, true, effort});
 }
 
 static FGI_COLD _Noreturn void reject_budget(search *s)
@@ -127,7 +127,7 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
         }
         if (!largest)
             break;
-        fgi_append(c->job.error, "%s \"%s\" (%.0f bytes)", listed ? "," : "",
+        fgi_append(c->job.error, "%s \"%.200s\" (%.0f bytes)", listed ? "," : "",
                    FGI_RESOURCE(c, largest->index), (double)largest->needs.size);
         largest->needs.size = 0;
     }

@@ -23,9 +23,10 @@ static void check_release(fgi_compiler *c, uint32_t pass, uint32_t resource)
     uint32_t last_use = c->resources[resource].last_use;
     c->releases[pass] = true;
     if (c->resources[resource].origin != FG_TRANSIENT)
-        fgi_reject_frame(c, FG_ERROR_RELEASE,
-                         "pass \"%s\" releases \"%s\", which is not a transient; drop the release",
-                         FGI_PASS(c, pass), FGI_RESOURCE(c, resource));
+        fgi_reject_frame(
+            c, FG_ERROR_RELEASE,
+            "pass \"%.200s\" releases \"%.200s\", which is not a transient; drop the release",
+            FGI_PASS(c, pass), FGI_RESOURCE(c, resource));
     if (last_use - planned->first_use < planned->use_count)
         return;
     bool used = false;
@@ -34,15 +35,15 @@ static void check_release(fgi_compiler *c, uint32_t pass, uint32_t resource)
     if (!used)
         fgi_reject_frame(
             c, FG_ERROR_RELEASE,
-            "pass \"%s\" releases \"%s\", which it neither reads nor writes; declare that "
+            "pass \"%.200s\" releases \"%.200s\", which it neither reads nor writes; declare that "
             "use, or release it in its last user",
             FGI_PASS(c, pass), FGI_RESOURCE(c, resource));
     uint32_t user = c->job.declaration.uses[c->uses[last_use].declared].pass;
-    fgi_reject_frame(
-        c, FG_ERROR_RELEASE,
-        "pass \"%s\" uses \"%s\" after pass \"%s\" released it; move the release to the last "
-        "user, or drop it",
-        FGI_PASS(c, user), FGI_RESOURCE(c, resource), FGI_PASS(c, pass));
+    fgi_reject_frame(c, FG_ERROR_RELEASE,
+                     "pass \"%.200s\" uses \"%.200s\" after pass \"%.200s\" released it; move the "
+                     "release to the last "
+                     "user, or drop it",
+                     FGI_PASS(c, user), FGI_RESOURCE(c, resource), FGI_PASS(c, pass));
 }
 
 void fgi_check_links(fgi_compiler *c)

@@ -8,7 +8,7 @@ static FGI_COLD _Noreturn void reject_resource(fgi_compiler *c, uint32_t index, 
     const fg_declared_use *user = c->job.declaration.uses;
     while (user->resource != index || !user->usage)
         user++;
-    fgi_make_error(c->job.error, code, "pass \"%s\" uses \"%s\" (", FGI_PASS(c, user->pass),
+    fgi_make_error(c->job.error, code, "pass \"%.200s\" uses \"%.200s\" (", FGI_PASS(c, user->pass),
                    FGI_RESOURCE(c, index));
     if (shape->type == FG_BUFFER)
         fgi_append(c->job.error, "%.0f bytes", (double)shape->size);
@@ -54,7 +54,7 @@ static void admit_uses(fgi_compiler *c)
                 backend->admit(c->job.session, &c->job.declaration.resources[use->resource], use);
             if (result)
                 fgi_reject_frame(c, result,
-                                 "pass \"%s\" cannot use \"%s\" as %s on this device: %s",
+                                 "pass \"%.200s\" cannot use \"%.200s\" as %s on this device: %s",
                                  FGI_PASS(c, node->pass), FGI_RESOURCE(c, use->resource),
                                  fgi_usage_name(use->usage), backend->explain(c->job.session));
         }

@@ -161,8 +161,9 @@ static void order_early_read(fgi_precedence *p, const version *first, uint32_t p
         if (other->writer != first->writer)
             fgi_reject_frame(
                 c, FG_ERROR_NEVER_WRITTEN,
-                "pass \"%s\" reads \"%s\" before anything writes it, and both \"%s\" and "
-                "\"%s\" write it later; add it after the one that it should see, or use "
+                "pass \"%.200s\" reads \"%.200s\" before anything writes it, and both \"%.200s\" "
+                "and "
+                "\"%.200s\" write it later; add it after the one that it should see, or use "
                 "fg_depends_on",
                 FGI_PASS(c, pass), FGI_RESOURCE(c, resource), FGI_PASS(c, first->writer),
                 FGI_PASS(c, other->writer));

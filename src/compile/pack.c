@@ -10,9 +10,8 @@
 
 enum {
     BITS = 64,
-    LONG_LIFE = 4,   /* windows */
-    MOST_HOPS = 512, /* a search that passes more stretches than this goes on near the top */
-    TOP_DEPTH = 128  /* that is, this many of its own size below it */
+    LONG_LIFE = 4, /* windows */
+    CROWDED = 500, /* stretches in a map; 16 times as many where it may take effort */
 };
 
 /* From the end of the one before it. */
@@ -38,19 +37,37 @@ typedef struct packer {
     map *throughout; /* coarse, for the middles of long lives; NULL if there is none */
     map *sometime;   /* coarse, for what the windows hold */
     probe *probes;
-    uint32_t times;
+    uint32_t times, crowded;
     uint64_t page;
     bool long_lives;
 } packer;
 
-static FGI_NOINLINE stretch *enlarge(fgi_compiler *c, map *m, const stretch *at)
+/* Fuses short neighbours, as if each were taken whenever the other is. That gives up small holes,
+   and in return no search or insertion grows with the frame. */
+static void coarsen(map *m)
 {
+    uint64_t short_pair = m->end[-2].end / (uint64_t)(m->end - m->items) * 4;
+    stretch *kept = m->items;
+    uint64_t start = 0;
+    for (const stretch *s = m->items; s < m->end; start = kept++->end) {
+        bool fuses = s + 2 < m->end && s[1].end - start <= short_pair;
+        *kept = (stretch){s[fuses].end, s->taken | s[fuses].taken};
+        s += 1 + fuses;
+    }
+    m->end = kept;
+}
+
+static FGI_NOINLINE stretch *make_room(const packer *k, map *m)
+{
+    if ((size_t)(m->end - m->items) >= k->crowded)
+        coarsen(m);
     size_t count = (size_t)(m->end - m->items);
-    size_t index = (size_t)(at - m->items);
-    m->items = FGI_ENLARGE(c, m->items, count, 4 * count);
-    m->end = m->items + count;
-    m->limit = m->end + 3 * count - 2;
-    return m->items + index;
+    if (m->end + count / 8 >= m->limit) {
+        m->items = FGI_ENLARGE(k->c, m->items, count, 2 * count + 2);
+        m->end = m->items + count;
+        m->limit = m->end + count;
+    }
+    return m->items;
 }
 
 static FGI_INLINE void fuse_with_next(map *m, stretch *s)
@@ -60,10 +77,10 @@ static FGI_INLINE void fuse_with_next(map *m, stretch *s)
 }
 
 /* `p.at` is at or before the stretch that holds `start`. */
-static FGI_INLINE void take(fgi_compiler *c, probe p, uint64_t start, uint64_t end)
+static FGI_INLINE void take(const packer *k, probe p, uint64_t start, uint64_t end)
 {
     map *m = p.map;
-    stretch *first = m->end > m->limit ? enlarge(c, m, p.at) : p.at;
+    stretch *first = m->end > m->limit ? make_room(k, m) : p.at;
     while (first->end <= start)
         first++;
     bool head = first != m->items ? first[-1].end < start : start > 0;
@@ -88,23 +105,6 @@ static FGI_INLINE void take(fgi_compiler *c, probe p, uint64_t start, uint64_t e
     fuse_with_next(m, last + head);
     if (first + head != m->items)
         fuse_with_next(m, first + head - 1);
-}
-
-static FGI_NOINLINE uint64_t near_top(probe *probes, uint32_t count, uint64_t offset, uint64_t size)
-{
-    uint64_t top = 0;
-    for (const probe *p = probes; p < probes + count; p++)
-        if (p->map->end - p->map->items > 1)
-            top = FGI_MAX(top, p->map->end[-2].end);
-    if (top > offset + TOP_DEPTH * size)
-        offset = top - TOP_DEPTH * size;
-    for (probe *p = probes; p < probes + count; p++) {
-        stretch *at = p->map->end - 1;
-        while (at > p->at && at[-1].end > offset)
-            at--;
-        p->at = at;
-    }
-    return offset;
 }
 
 static FGI_INLINE uint64_t next_start(uint64_t page, const fgi_packed *block, uint64_t offset)
@@ -140,17 +140,12 @@ static FGI_INLINE uint64_t fit(probe *p, const fgi_packed *block, uint64_t offse
 static FGI_INLINE uint64_t fit_all(packer *k, uint32_t count, const fgi_packed *block)
 {
     uint64_t offset = 0;
-    ptrdiff_t hops = 0;
+
     for (uint32_t i = 0, clear = 0; clear < count; i = i + 1 == count ? 0 : i + 1) {
-        const stretch *before = k->probes[i].at;
+
         uint64_t found = fit(&k->probes[i], block, offset, k->page);
         clear = found == offset ? clear + 1 : 1;
         offset = found;
-        hops += k->probes[i].at - before;
-        if (hops > MOST_HOPS + 64 * (ptrdiff_t)count && clear < count) {
-            offset = next_start(k->page, block, near_top(k->probes, count, offset, block->size));
-            hops = clear = 0;
-        }
     }
     return offset;
 }
@@ -168,7 +163,7 @@ static FGI_INLINE probe *add_probes(probe *p, map *maps, uint32_t first, uint32_
 static FGI_NOINLINE void take_all(packer *k, const probe *end, const fgi_packed *block)
 {
     for (const probe *p = k->probes; p < end; p++)
-        take(k->c, *p, block->offset, block->offset + block->size);
+        take(k, *p, block->offset, block->offset + block->size);
 }
 
 static FGI_NOINLINE void place_across_windows(packer *k, fgi_packed *block)
@@ -197,15 +192,14 @@ static FGI_NOINLINE void place_across_windows(packer *k, fgi_packed *block)
 static FGI_INLINE void place(packer *k, fgi_packed *block)
 {
     map *m = &k->windows[block->first / BITS];
-    if (block->first / BITS != block->last / BITS || k->long_lives ||
-        m->end - m->items > MOST_HOPS) {
+    if (block->first / BITS != block->last / BITS || k->long_lives) {
         place_across_windows(k, block);
         return;
     }
     probe p = {m, (UINT64_C(2) << block->last % BITS) - (UINT64_C(1) << block->first % BITS),
                m->items};
     block->offset = fit(&p, block, 0, k->page);
-    take(k->c, p, block->offset, block->offset + block->size);
+    take(k, p, block->offset, block->offset + block->size);
 }
 
 enum {
@@ -356,7 +350,7 @@ static uint64_t live_peak(const packer *k, const fgi_packed *blocks, uint32_t co
 uint64_t fgi_pack(fgi_compiler *c, fgi_packed *blocks, uint32_t count, uint32_t end, uint64_t page,
                   uint32_t effort, uint64_t goal)
 {
-    packer k = {.c = c, .times = end, .page = page};
+    packer k = {.c = c, .times = end, .crowded = effort ? 16 * CROWDED : CROWDED, .page = page};
     if (end > BITS)
         shorten_time(&k, blocks, count);
     uint64_t top = pack_once(&k, blocks, count);

@@ -28,10 +28,10 @@ static void describe_arrow(const fgi_precedence *p, const fgi_arrow *arrow)
         [FGI_BY_EARLY_READ] = "it reads what only that pass writes:",
         [FGI_BY_RELEASE] = "it releases",
     };
-    fgi_append(c->job.error, "\n  \"%s\" runs after \"%s\", as %s", FGI_PASS(c, arrow->to),
+    fgi_append(c->job.error, "\n  \"%.200s\" runs after \"%.200s\", as %s", FGI_PASS(c, arrow->to),
                FGI_PASS(c, arrow->from), causes[arrow->cause]);
     if (arrow->resource != FG_NONE)
-        fgi_append(c->job.error, " \"%s\"", FGI_RESOURCE(c, arrow->resource));
+        fgi_append(c->job.error, " \"%.200s\"", FGI_RESOURCE(c, arrow->resource));
 }
 
 /* `taken` holds the arrow by which each pass on the path leads to the next. */

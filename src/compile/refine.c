@@ -7,7 +7,7 @@ static FGI_COLD _Noreturn void reject_use(fgi_compiler *c, const fg_declared_use
 {
     const fg_shape *shape = fgi_shape(c, use->resource);
     fgi_reject_frame(c, FG_ERROR_USAGE,
-                     "pass \"%s\" uses \"%s\" (%u mips, %u layers) as %s, but %s",
+                     "pass \"%.200s\" uses \"%.200s\" (%u mips, %u layers) as %s, but %s",
                      FGI_PASS(c, use->pass), FGI_RESOURCE(c, use->resource), shape->mips,
                      shape->layers, fgi_usage_name(use->usage), fault);
 }

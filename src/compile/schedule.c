@@ -8,6 +8,7 @@
 #include "compile/compiler.h"
 
 enum {
+    NEAR = 3, /* waves from the end, in which a node may take all the room there is */
     SHORTEST_REACH = 16,
     SEARCH_A_NODE = 32 /* waves that a search for room may pass, on average */
 };
@@ -16,6 +17,7 @@ typedef struct scheduler {
     fgi_compiler *c;
     fgi_wave *waves;
     int64_t room;    /* under the limit, beside what is still needed after the last wave */
+    int64_t margin;  /* that is left to the packer, but in the last few waves */
     uint64_t credit; /* waves that searches may still pass */
     uint64_t random;
     const fgi_node *fence;       /* no node merges with one ahead of this */
@@ -95,8 +97,8 @@ static FGI_INLINE uint32_t find_room(scheduler *s, uint32_t earliest, uint64_t b
     s->credit += SEARCH_A_NODE;
     uint32_t lowest = end - earliest > s->credit ? end - (uint32_t)s->credit : earliest;
     uint32_t wave = end;
-    for (int64_t room = s->room - (int64_t)bytes;
-         wave > lowest && (room += s->waves[wave].growth) >= 0;)
+    int64_t room = s->room - (int64_t)bytes;
+    while (wave > lowest && (room += s->waves[wave].growth) >= (end - wave < NEAR ? 0 : s->margin))
         wave--;
     s->credit -= end - wave;
     return wave;
@@ -135,7 +137,7 @@ static FGI_INLINE bool try_to_merge(scheduler *s, fgi_node *node, uint32_t earli
 {
     fgi_node *partner = node->partner;
     bool last = partner == s->last_worker;
-    if (partner->wave < FGI_MAX(earliest, s->floor) || partner < s->fence ||
+    if (partner->wave < FGI_MAX(earliest, s->floor) || (s->fence && partner < s->fence) ||
         (flags & FGI_IN_ORDER && !last) || flags & (FGI_ALONE | FGI_DEPENDS) ||
         find_room(s, partner->wave, node->opened) != partner->wave)
         return false;
@@ -153,7 +155,7 @@ static FGI_INLINE fg_place_reason place_at_random(scheduler *s, fgi_node *node, 
 {
     earliest += random_below(s, s->count + 2 - earliest);
     uint32_t wave = find_room(s, earliest, node->opened);
-    if (wave > s->count || wave == s->floor || random_below(s, 2)) {
+    if (wave > s->count || (s->fence && wave == s->fence->wave) || random_below(s, 2)) {
         append_worker(s, node, wave);
     } else {
         node->wave = wave;
@@ -274,7 +276,8 @@ void fgi_schedule(fgi_compiler *c, uint64_t limit, bool in_order)
         .room = limit <= INT64_MAX / 2 ? (int64_t)limit : 0,
         .limited = limit <= INT64_MAX / 2,
         .random = c->job.options.shuffle,
-        .fence = c->nodes,
+
+        .margin = (int64_t)(limit / 23 * 3),
         .floor = 1,
         .finish = c->height + 1,
         .reach = FGI_MAX((c->height + 1) / 2, SHORTEST_REACH),

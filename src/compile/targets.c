@@ -38,7 +38,7 @@ static const char only_read[] = "only reads it; write it, or read it as FG_SAMPL
 static FGI_COLD _Noreturn void reject_target(fgi_compiler *c, uint32_t pass,
                                              const fg_planned_use *use, const char *fault)
 {
-    fgi_reject_frame(c, FG_ERROR_ATTACHMENTS, "pass \"%s\" has \"%s\" as a target, but %s",
+    fgi_reject_frame(c, FG_ERROR_ATTACHMENTS, "pass \"%.200s\" has \"%.200s\" as a target, but %s",
                      FGI_PASS(c, pass), FGI_RESOURCE(c, use->resource), fault);
 }
 
@@ -137,11 +137,11 @@ uint32_t fgi_list_targets(fgi_compiler *c, uint32_t pass, fg_attachment *targets
 static FGI_COLD _Noreturn void reject_pair(fgi_compiler *c, uint32_t pass, const fg_planned_use *a,
                                            const fg_planned_use *b, const char *fault)
 {
-    fgi_make_error(c->job.error, FG_ERROR_ATTACHMENTS, "pass \"%s\" renders to ",
+    fgi_make_error(c->job.error, FG_ERROR_ATTACHMENTS, "pass \"%.200s\" renders to ",
                    FGI_PASS(c, pass));
     for (const fg_planned_use *use = a; use; use = use == a ? b : NULL) {
         const fg_shape *shape = fgi_shape(c, use->resource);
-        fgi_append(c->job.error, "\"%s\" (%ux%u, %u layers, %u samples), %s",
+        fgi_append(c->job.error, "\"%.200s\" (%ux%u, %u layers, %u samples), %s",
                    FGI_RESOURCE(c, use->resource), fgi_mip_extent(shape->width, use->range.mip),
                    fgi_mip_extent(shape->height, use->range.mip), use->range.layers, shape->samples,
                    use == a ? "and to " : "but ");

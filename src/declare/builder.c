@@ -7,8 +7,8 @@ bool fgi_grow_passes(fg_graph *graph)
     uint32_t count = graph->passes.count + 1;
     uint32_t key_capacity = graph->passes.capacity;
     if (count > FG_MAX_PASSES)
-        fgi_fail(graph, FG_ERROR_LIMIT, "the frame has more passes than the limit of %d",
-                 FG_MAX_PASSES);
+        fgi_fail(graph, FG_ERROR_LIMIT,
+                 "the frame has more passes than the limit of %d; do more in each", FG_MAX_PASSES);
     else if (fg_reserve(&graph->allocator, &graph->passes.keys, &key_capacity, count,
                         sizeof(fg_declared_pass)) &&
              FGI_RESERVE(&graph->allocator, graph->passes, count))
@@ -22,8 +22,8 @@ bool fgi_grow_uses(fg_graph *graph, fgi_uses *uses, uint32_t more)
     uint32_t count = uses->count + more;
     uint32_t clear_capacity = uses->capacity;
     if (count > FG_MAX_USES)
-        fgi_fail(graph, FG_ERROR_LIMIT, "the frame has more reads and writes than the limit of %d",
-                 FG_MAX_USES);
+        fgi_fail(graph, FG_ERROR_LIMIT,
+                 "the frame has more reads and writes than the limit of %d; split it", FG_MAX_USES);
     else if (fg_reserve(&graph->allocator, &uses->clears, &clear_capacity, count,
                         sizeof(fg_clear_value)) &&
              FGI_RESERVE(&graph->allocator, *uses, count))
@@ -49,8 +49,8 @@ static FGI_COLD fg_pass add_pass_the_long_way(fg_graph *graph, const char *name,
     if (!fgi_may_declare(graph, "fg_add_pass"))
         return (fg_pass){graph, 0};
     if ((uint32_t)kind > FG_TRANSFER)
-        fgi_fail(graph, FG_ERROR_ARGUMENT, "pass \"%s\" has a kind that is not one of fg_pass_kind",
-                 name ? name : "");
+        fgi_fail(graph, FG_ERROR_ARGUMENT,
+                 "pass \"%.200s\" has a kind that is not one of fg_pass_kind", name ? name : "");
     else if (fgi_grow_passes(graph))
         return add_pass(graph, name, kind);
     return (fg_pass){graph, 0};
@@ -88,9 +88,10 @@ bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder)
         return recipe != NULL;
     }
     if (pass.id - graph->frame_id < graph->passes.count)
-        fgi_fail(graph, FG_ERROR_CALL_ORDER,
-                 "%s was called on pass \"%s\" after its frame was built; call it before fg_build",
-                 call, fgi_pass_name(graph, FGI_INDEX(pass.id)));
+        fgi_fail(
+            graph, FG_ERROR_CALL_ORDER,
+            "%s was called on pass \"%.200s\" after its frame was built; call it before fg_build",
+            call, fgi_pass_name(graph, FGI_INDEX(pass.id)));
     else
         fgi_fail(graph, FG_ERROR_STALE_HANDLE,
                  "%s was given a stale pass handle; a builder pass lasts one frame, so add it anew",
@@ -154,6 +155,21 @@ static FGI_NOINLINE void store_clear(const fg_graph *graph, fgi_uses *uses, cons
     fgi_fill_in_depth(&graph->resources.keys[FGI_INDEX(use->resource.id)].shape, value);
 }
 
+static const char *wild_field(const fg_use *use, uint8_t slot)
+{
+    if (slot == FG_NO_SLOT && !is_declarable(use->usage))
+        return "no usage that can be declared; give one from FG_SAMPLED to FG_INDIRECT";
+    if ((uint32_t)use->load > FG_READ_ONLY)
+        return "a load that is not one of fg_load";
+    if (is_narrow(use))
+        return NULL;
+    if (use->stages > 7)
+        return "stages other than the vertex, fragment and compute stages";
+    if (use->aspects > 7 || (uint32_t)use->view > UINT8_MAX)
+        return "aspects or a view that are not of fg_aspect and fg_resource_type";
+    return "a mip or layer that no texture has";
+}
+
 void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot)
 {
     fg_graph *graph = builder->graph;
@@ -161,13 +177,10 @@ void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot)
         fgi_fail_stale_resource(graph, builder->pass->name, use->resource);
         return;
     }
-    if (!is_narrow(use) || (uint32_t)use->load > FG_READ_ONLY ||
-        (slot == FG_NO_SLOT && !is_declarable(use->usage))) {
-        fgi_fail(
-            graph, FG_ERROR_ARGUMENT,
-            "pass \"%s\" uses \"%s\" with a usage, load, mip, layer, aspect, stage or view that "
-            "is out of range",
-            builder->pass->name, fgi_resource_name(graph, FGI_INDEX(use->resource.id)));
+    const char *wild = wild_field(use, slot);
+    if (wild) {
+        fgi_fail(graph, FG_ERROR_ARGUMENT, "pass \"%.200s\" uses \"%.200s\" with %s",
+                 builder->pass->name, fgi_resource_name(graph, FGI_INDEX(use->resource.id)), wild);
         return;
     }
     if (builder->uses->count == builder->uses->capacity && !fgi_grow_uses(graph, builder->uses, 1))
@@ -189,7 +202,7 @@ static FGI_NOINLINE void declare_the_long_way(fg_pass pass, const fg_use *use, f
     if (!fgi_open_pass(pass, load == FG_READ_ONLY ? "fg_reads" : "fg_writes", &builder))
         return;
     if (!use) {
-        fgi_fail(pass.graph, FG_ERROR_ARGUMENT, "pass \"%s\" was given a use that is NULL",
+        fgi_fail(pass.graph, FG_ERROR_ARGUMENT, "pass \"%.200s\" was given a use that is NULL",
                  builder.pass->name);
         return;
     }
@@ -270,7 +283,8 @@ void fgi_push_link(fg_graph *graph, uint32_t pass, uint32_t other, fg_link_kind 
 {
     if (graph->links.count == FG_MAX_USES)
         fgi_fail(graph, FG_ERROR_LIMIT,
-                 "the frame has more dependencies and releases than the limit of %d", FG_MAX_USES);
+                 "the frame has more dependencies and releases than the limit of %d; split it",
+                 FG_MAX_USES);
     else if (FGI_RESERVE(&graph->allocator, graph->links, graph->links.count + 1))
         graph->links.items[graph->links.count++] = (fg_declared_link){pass, other, kind};
     else
@@ -300,7 +314,7 @@ void fg_depends_on(fg_pass pass, fg_pass earlier)
     if (earlier.graph != graph || (!frame_pass && !is_open(earlier)))
         fgi_fail(
             graph, FG_ERROR_STALE_HANDLE,
-            "pass \"%s\" depends on a stale pass handle; name a pass of this frame, or a frame "
+            "pass \"%.200s\" depends on a stale pass handle; name a pass of this frame, or a frame "
             "pass that lives",
             builder.pass->name);
     else if (builder.recipe)
@@ -327,7 +341,7 @@ static FGI_NOINLINE fg_pass set_execute(fg_pass pass, fg_callback *execute, void
         builder.pass->user = user;
     } else {
         fgi_fail(pass.graph, FG_ERROR_EXECUTE,
-                 "pass \"%s\" was given %s; call fg_execute once, with "
+                 "pass \"%.200s\" was given %s; call fg_execute once, with "
                  "a function",
                  builder.pass->name,
                  execute ? "a second execute callback" : "NULL as its execute callback");
@@ -393,12 +407,14 @@ void fg_parallel(fg_pass pass, uint32_t chunks)
     if (!fgi_open_pass(pass, "fg_parallel", &builder))
         return;
     if (builder.recipe) {
-        fgi_fail(pass.graph, FG_ERROR_ARGUMENT,
-                 "frame pass \"%s\" cannot be recorded in parallel, as its callbacks keep their "
-                 "order; add a builder pass for that work",
-                 builder.pass->name);
+        fgi_fail(
+            pass.graph, FG_ERROR_ARGUMENT,
+            "frame pass \"%.200s\" cannot be recorded in parallel, as its callbacks keep their "
+            "order; add a builder pass for that work",
+            builder.pass->name);
     } else if (chunks > FG_MAX_CHUNKS) {
-        fgi_fail(pass.graph, FG_ERROR_LIMIT, "pass \"%s\" has more chunks than the limit of %d",
+        fgi_fail(pass.graph, FG_ERROR_LIMIT,
+                 "pass \"%.200s\" has more chunks than the limit of %d; use fewer",
                  builder.pass->name, FG_MAX_CHUNKS);
     } else {
         fgi_extras *extras = fgi_own_extras(&builder);

@@ -57,9 +57,10 @@ void fg_destroy_camera(fg_camera handle)
     if (!holder || graph->closing)
         return;
     if (graph->nesting) {
-        fgi_fail(graph, FG_ERROR_CALL_ORDER,
-                 "camera \"%s\" cannot be destroyed in a frame_update; destroy it between frames",
-                 holder->desc.name);
+        fgi_fail(
+            graph, FG_ERROR_CALL_ORDER,
+            "camera \"%.200s\" cannot be destroyed in a frame_update; destroy it between frames",
+            holder->desc.name);
         return;
     }
     uint32_t index = graph->cameras.count - 1;
@@ -184,7 +185,7 @@ void fg_add_cameras(fg_graph *graph)
     if (!fgi_may_declare(graph, "fg_add_cameras"))
         return;
     if (graph->camera) {
-        fgi_fail(graph, FG_ERROR_CYCLE, "fg_add_cameras was called by a pass of camera \"%s\"",
+        fgi_fail(graph, FG_ERROR_CYCLE, "fg_add_cameras was called by a pass of camera \"%.200s\"",
                  graph->camera->desc.name);
         return;
     }

@@ -7,8 +7,10 @@ static uint32_t take_vacancy(fg_graph *graph)
         if (!graph->frame_passes.items[graph->frame_pass_vacancy++])
             return graph->frame_pass_vacancy - 1;
     if (graph->frame_passes.count == FG_MAX_PASSES) {
-        fgi_fail(graph, FG_ERROR_LIMIT, "there are more frame passes than the limit of %d",
-                 FG_MAX_PASSES);
+        fgi_fail(
+            graph, FG_ERROR_LIMIT,
+            "there are more frame passes than the limit of %d; destroy those that are done with",
+            FG_MAX_PASSES);
         return FG_NONE;
     }
     if (!FGI_RESERVE(&graph->allocator, graph->frame_passes, graph->frame_passes.count + 1))
@@ -81,9 +83,10 @@ fgi_frame_pass *fgi_need_frame_pass(fg_pass handle, const char *call)
 static void drop_frame(fg_graph *graph, const fgi_frame_pass *pass)
 {
     if (graph->phase == FGI_DECLARING)
-        fgi_fail(graph, FG_ERROR_STALE_HANDLE,
-                 "\"%s\" was destroyed after it was added to this frame; destroy it between frames",
-                 pass->desc.name);
+        fgi_fail(
+            graph, FG_ERROR_STALE_HANDLE,
+            "\"%.200s\" was destroyed after it was added to this frame; destroy it between frames",
+            pass->desc.name);
     else
         fgi_end_frame(graph);
     graph->passes.count = graph->uses.count = graph->links.count = graph->late_links.count = 0;
@@ -118,12 +121,13 @@ void fg_destroy_frame_pass(fg_pass handle)
     if (pass && pass->adding)
         fgi_fail(
             handle.graph, FG_ERROR_CALL_ORDER,
-            "frame pass \"%s\" cannot be destroyed while it is being added; destroy it between "
+            "frame pass \"%.200s\" cannot be destroyed while it is being added; destroy it between "
             "frames",
             pass->desc.name);
     else if (pass && pass->owner)
         fgi_fail(handle.graph, FG_ERROR_ARGUMENT,
-                 "frame pass \"%s\" belongs to its camera; destroy the camera", pass->desc.name);
+                 "frame pass \"%.200s\" belongs to its camera; destroy the camera",
+                 pass->desc.name);
     else if (pass)
         fgi_destroy_frame_pass(handle.graph, pass);
 }
@@ -168,10 +172,11 @@ void fg_set_enabled(fg_pass handle, bool enabled)
 {
     fgi_frame_pass *pass = fgi_need_frame_pass(handle, "fg_set_enabled");
     if (pass && pass->adding && !enabled)
-        fgi_fail(handle.graph, FG_ERROR_CALL_ORDER,
-                 "frame pass \"%s\" was disabled while it was being added; disable it before the "
-                 "frame, or use fg_set_execute_enabled",
-                 pass->desc.name);
+        fgi_fail(
+            handle.graph, FG_ERROR_CALL_ORDER,
+            "frame pass \"%.200s\" was disabled while it was being added; disable it before the "
+            "frame, or use fg_set_execute_enabled",
+            pass->desc.name);
     else if (pass)
         pass->enabled = enabled;
 }
@@ -205,10 +210,11 @@ static fgi_pass_list *list_of(fg_graph *graph, fgi_frame_pass *parent, fg_list l
         return NULL;
     if ((uint32_t)list <= (parent->camera ? FG_REPLACING_PASSES : FG_AFTER_PASSES))
         return &parent->lists[list];
-    fgi_fail(graph, FG_ERROR_ARGUMENT,
-             "\"%s\" has no such list; a frame pass has before and after passes, and only a camera "
-             "has replacing ones",
-             parent->desc.name);
+    fgi_fail(
+        graph, FG_ERROR_ARGUMENT,
+        "\"%.200s\" has no such list; a frame pass has before and after passes, and only a camera "
+        "has replacing ones",
+        parent->desc.name);
     return NULL;
 }
 
@@ -221,7 +227,7 @@ void fgi_list_insert(fg_graph *graph, fgi_frame_pass *parent, fg_list list, size
     const fgi_frame_pass *child = pass.graph == graph ? fgi_find_frame_pass(graph, pass.id) : NULL;
     if (!child || child->camera) {
         fgi_fail(graph, FG_ERROR_STALE_HANDLE,
-                 "\"%s\" can only list frame passes of its graph that are not destroyed",
+                 "\"%.200s\" can only list frame passes of its graph that are not destroyed",
                  parent->desc.name);
         return;
     }

@@ -15,11 +15,10 @@ void fgi_fail(fg_graph *graph, fg_result code, const char *format, ...)
 {
     if (graph->pending.code || graph->closing)
         return;
-    graph->pending.code = code;
-    graph->pending.message[0] = '\0';
+
     va_list arguments;
     va_start(arguments, format);
-    fgi_append_list(&graph->pending, format, arguments);
+    fgi_make_error_list(&graph->pending, code, format, arguments);
     va_end(arguments);
     fgi_log(graph, &graph->pending);
 }
@@ -139,7 +138,8 @@ static void complete_pass(fg_graph *graph, uint32_t index)
     const fgi_pass *pass = &graph->passes.items[index];
     if (!(pass->marks & FGI_HAS_EXECUTE))
         fgi_fail(graph, FG_ERROR_EXECUTE,
-                 "pass \"%s\" has no execute callback; give it one with fg_execute", pass->name);
+                 "pass \"%.200s\" has no execute callback; give it one with fg_execute",
+                 pass->name);
     else
         fg_writes((fg_pass){graph, graph->frame_id | index}, fg_backbuffer(graph), FG_COLOR);
 }

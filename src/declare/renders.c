@@ -22,7 +22,7 @@ static fgi_extras *start_over(fg_pass pass, const char *call, fgi_builder *build
         return NULL;
     if (builder->key->kind != FG_RENDER) {
         fgi_fail(pass.graph, FG_ERROR_USAGE,
-                 "%s was called on pass \"%s\", which does not render; make it FG_RENDER", call,
+                 "%s was called on pass \"%.200s\", which does not render; make it FG_RENDER", call,
                  builder->pass->name);
         return NULL;
     }
@@ -106,7 +106,7 @@ void fg_renders(fg_pass pass, const fg_render_desc *desc)
     uint32_t colors = fgi_color_count(desc);
     const char *fault = fgi_render_desc_fault(desc, colors);
     if (fault) {
-        fgi_fail(pass.graph, FG_ERROR_ATTACHMENTS, "pass \"%s\" %s", builder.pass->name, fault);
+        fgi_fail(pass.graph, FG_ERROR_ATTACHMENTS, "pass \"%.200s\" %s", builder.pass->name, fault);
         return;
     }
     for (uint32_t i = 0; i < colors; i++)

@@ -8,7 +8,8 @@ bool fgi_grow_resources(fg_graph *graph)
     uint32_t count = graph->resources.count + 1;
     uint32_t key_capacity = graph->resources.capacity;
     if (count > FG_MAX_RESOURCES)
-        fgi_fail(graph, FG_ERROR_LIMIT, "there are more resources than the limit of %d",
+        fgi_fail(graph, FG_ERROR_LIMIT,
+                 "there are more resources than the limit of %d; destroy some, or use arrays",
                  FG_MAX_RESOURCES);
     else if (fg_reserve(&graph->allocator, &graph->resources.keys, &key_capacity, count,
                         sizeof(fg_declared_resource)) &&
@@ -20,7 +21,7 @@ bool fgi_grow_resources(fg_graph *graph)
 
 void fgi_fail_stale_resource(fg_graph *graph, const char *user, fg_resource resource)
 {
-    fgi_fail(graph, FG_ERROR_STALE_HANDLE, "\"%s\" was given %s", user,
+    fgi_fail(graph, FG_ERROR_STALE_HANDLE, "\"%.200s\" was given %s", user,
              resource.id ? "a stale resource handle: it was destroyed, or belongs to an earlier "
                            "frame or another graph; make it anew, or use fg_create_retained"
                          : "no resource: the handle is zero");
@@ -31,7 +32,7 @@ static FGI_COLD fg_resource refuse(fg_graph *graph, const char *name, const fg_r
 {
     bool stale = desc && desc->relative_to.id && !fgi_is_live(graph, desc->relative_to);
     fg_result code = stale ? FG_ERROR_STALE_HANDLE : FG_ERROR_RESOURCE;
-    fgi_fail(graph, desc ? code : FG_ERROR_ARGUMENT, "resource \"%s\" cannot be made: %s",
+    fgi_fail(graph, desc ? code : FG_ERROR_ARGUMENT, "resource \"%.200s\" cannot be made: %s",
              name ? name : "", desc ? fault : "its descriptor is NULL");
     return none;
 }
@@ -275,7 +276,7 @@ static uint32_t find(fg_graph *graph, const char *call, fg_resource resource,
     else if (fits(&graph->resources.keys[index], graph->resources.items[index].lasting))
         return index;
     else
-        fgi_fail(graph, FG_ERROR_ARGUMENT, "%s was given \"%s\", but takes %s", call,
+        fgi_fail(graph, FG_ERROR_ARGUMENT, "%s was given \"%.200s\", but takes %s", call,
                  fgi_resource_name(graph, index), wanted);
     return 0;
 }
@@ -425,7 +426,7 @@ void fg_rebind(fg_graph *graph, fg_resource imported, fg_native native)
     if (!fgi_is_live(graph, imported)) {
         fgi_fail_stale_resource(graph, "fg_rebind", imported);
     } else if (graph->resources.keys[index].origin != FG_IMPORTED) {
-        fgi_fail(graph, FG_ERROR_ARGUMENT, "fg_rebind was given \"%s\", but takes an import",
+        fgi_fail(graph, FG_ERROR_ARGUMENT, "fg_rebind was given \"%.200s\", but takes an import",
                  fgi_resource_name(graph, index));
     } else {
         graph->resources.items[index].native = native;

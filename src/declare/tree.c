@@ -15,11 +15,11 @@ static bool check_handles(fg_graph *graph, fgi_recipe *recipe)
     for (uint32_t i = 0; i < recipe->uses.count; i++) {
         fg_resource resource = recipe->resources.items[i];
         if (!fgi_is_live(graph, resource)) {
-            fgi_fail(
-                graph, FG_ERROR_STALE_HANDLE,
-                "frame pass \"%s\" still declares a resource that was destroyed, or belonged to "
-                "an earlier frame; call fg_reset_pass, or declare it in frame_update",
-                recipe->pass.name);
+            fgi_fail(graph, FG_ERROR_STALE_HANDLE,
+                     "frame pass \"%.200s\" still declares a resource that was destroyed, or "
+                     "belonged to "
+                     "an earlier frame; call fg_reset_pass, or declare it in frame_update",
+                     recipe->pass.name);
             return false;
         }
         uint32_t index = FGI_INDEX(resource.id);
@@ -119,16 +119,23 @@ static void aim_at_camera(fg_pass self, void *user)
     fg_renders(self, &renders);
 }
 
-static FGI_COLD void refuse_tree(fg_graph *graph, const fgi_frame_pass *pass)
+static FGI_COLD void refuse_tree(fg_graph *graph, const fgi_frame_pass *pass, uint32_t group)
 {
-    if (pass->adding)
+    if (!pass->adding)
+        fgi_fail(
+            graph, FG_ERROR_LIMIT,
+            "frame pass \"%.200s\" is nested deeper than the limit of %d; list passes side by side",
+            pass->desc.name, FG_MAX_NESTING);
+    else if (group)
+        fgi_fail(graph, FG_ERROR_CYCLE,
+                 "frame pass \"%.200s\" is among its own before or after passes; take it out of "
+                 "the list of \"%.200s\"",
+                 pass->desc.name, graph->frame_passes.items[group - 1]->desc.name);
+    else
         fgi_fail(
             graph, FG_ERROR_CYCLE,
-            "frame pass \"%s\" is among its own before or after passes; take it out of that list",
+            "frame pass \"%.200s\" was added while it was being added; add it once, from outside",
             pass->desc.name);
-    else
-        fgi_fail(graph, FG_ERROR_LIMIT, "frame pass \"%s\" is nested deeper than the limit of %d",
-                 pass->desc.name, FG_MAX_NESTING);
 }
 
 static FGI_INLINE void add(fg_graph *graph, fgi_frame_pass *pass, uint32_t group, bool alone)
@@ -136,7 +143,7 @@ static FGI_INLINE void add(fg_graph *graph, fgi_frame_pass *pass, uint32_t group
     if (!pass->enabled)
         return;
     if (pass->adding || graph->nesting >= FG_MAX_NESTING) {
-        refuse_tree(graph, pass);
+        refuse_tree(graph, pass, group);
         return;
     }
     pass->adding = true;
@@ -176,10 +183,11 @@ void fgi_add_list(fg_graph *graph, fgi_frame_pass *parent, fg_list list)
     for (uint32_t next = 0; next < passes->count;) {
         fgi_frame_pass *pass = fgi_find_frame_pass(graph, passes->items[next++]);
         if (!pass)
-            fgi_fail(graph, FG_ERROR_STALE_HANDLE,
-                     "\"%s\" lists a frame pass that was destroyed; take a pass out of its lists "
-                     "with fg_remove or fg_camera_remove before you destroy it",
-                     parent->desc.name);
+            fgi_fail(
+                graph, FG_ERROR_STALE_HANDLE,
+                "\"%.200s\" lists a frame pass that was destroyed; take a pass out of its lists "
+                "with fg_remove or fg_camera_remove before you destroy it",
+                parent->desc.name);
         else if (!pass->enabled || (is_leaf(pass) && keep_in_frame(graph, pass, group)))
             continue;
         if (!pass || graph->pending.code)

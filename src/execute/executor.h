@@ -82,7 +82,8 @@ typedef struct fgi_choice {
 /* Which callback is running, as far as transfers care. */
 typedef enum fgi_moment {
     FGI_IN_EXECUTE,
-    FGI_IN_HOOK,
+    FGI_IN_ON_BEFORE,
+    FGI_IN_ON_AFTER,
     FGI_BESIDE /* before, after, a factory, or a worker thread */
 } fgi_moment;
 
@@ -99,7 +100,8 @@ typedef struct fgi_context {
     uint32_t pass, chunk;
     uint32_t cursor; /* where the last look-up ended */
     fgi_moment moment;
-    uint32_t transferring; /* the pass that these two are of */
+    fg_attachment loaded[FG_SLOT_COUNT]; /* the step's, once a hook has changed how they load */
+    uint32_t transferring;               /* the pass that these two are of */
     uint64_t sources,
         destinations; /* of its transfers so far: a bit for each resource, modulo 64 */
 } fgi_context;
@@ -172,6 +174,10 @@ fg_barrier fgi_transfer_barrier(const fgi_context *context, uint32_t resource, f
                                 uint32_t layout, bool target);
 fg_barrier fgi_reverse_barrier(fg_barrier barrier);
 void fgi_fill(fgi_context *context, uint32_t resource, fg_range range, fg_clear_value value);
+
+/* With its own barriers, from `layout` and back; or, from FG_LAYOUT_UNDEFINED, for good. */
+void fgi_fill_in_place(fgi_context *context, uint32_t resource, fg_range range, uint32_t layout,
+                       fg_clear_value value);
 
 /* poison.c */
 void fgi_poison_before(fgi_context *context, const fg_step *step);

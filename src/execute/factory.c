@@ -35,7 +35,7 @@ static void check_pair(fgi_context *context, const fg_planned_use *a, const fg_p
                        const char *fault)
 {
     if (fault)
-        fgi_fail_pass(context, FG_ERROR_ATTACHMENTS, "chose \"%s\" and \"%s\", but %s",
+        fgi_fail_pass(context, FG_ERROR_ATTACHMENTS, "chose \"%.200s\" and \"%.200s\", but %s",
                       fgi_resource_name(context->graph, a->resource),
                       fgi_resource_name(context->graph, b->resource), fault);
 }
@@ -50,9 +50,10 @@ static fg_attachment *attach(fgi_context *context, fgi_choice *choice, uint32_t 
     fg_planned_use *use = &choice->uses[index];
     bool read_only = use->load == FG_READ_ONLY;
     if ((uint32_t)load > FG_READ_ONLY || (read_only && load != FG_KEEP && load != FG_READ_ONLY)) {
-        fgi_fail_pass(context, FG_ERROR_ATTACHMENTS,
-                      "chose a load for \"%s\" that it cannot have; to clear it, declare a write",
-                      fgi_resource_name(context->graph, use->resource));
+        fgi_fail_pass(
+            context, FG_ERROR_ATTACHMENTS,
+            "chose a load for \"%.200s\" that it cannot have; to clear it, declare a write",
+            fgi_resource_name(context->graph, use->resource));
         return NULL;
     }
     use->slot = slot;

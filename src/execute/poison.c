@@ -16,15 +16,8 @@ static fg_clear_value poison_for(const fg_shape *shape)
 static void poison(fgi_context *context, uint32_t resource, fg_range range, uint32_t layout)
 {
     const fg_declared_resource *declared = &context->base.resources[resource];
-    if (declared->origin != FG_TRANSIENT || context->base.queue != FG_GRAPHICS_QUEUE)
-        return;
-    fg_barrier barrier = fgi_transfer_barrier(context, resource, range, layout, true);
-    context->backend->barriers(&context->base, &barrier, 1);
-    fgi_fill(context, resource, range, poison_for(&declared->shape));
-    barrier = fgi_reverse_barrier(barrier);
-    if (layout == FG_LAYOUT_UNDEFINED)
-        barrier.new_layout = barrier.old_layout;
-    context->backend->barriers(&context->base, &barrier, 1);
+    if (declared->origin == FG_TRANSIENT && context->base.queue == FG_GRAPHICS_QUEUE)
+        fgi_fill_in_place(context, resource, range, layout, poison_for(&declared->shape));
 }
 
 static void poison_use(fgi_context *context, const fg_planned_use *use)

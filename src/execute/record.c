@@ -121,7 +121,7 @@ static void run_pass(fgi_context *context, const fg_step *step, uint32_t positio
                   !fgi_is_forked(context, (uint32_t)(step - context->base.plan->steps));
     fgi_choice choice;
     call(context, FGI_BESIDE, extras->before, extras->frame_pass_user);
-    call(context, FGI_IN_HOOK, flags & FG_PASS_ON_BEFORE ? extras->on_before : NULL,
+    call(context, FGI_IN_ON_BEFORE, flags & FG_PASS_ON_BEFORE ? extras->on_before : NULL,
          extras->on_before_user);
     if (stamps)
         fgi_timestamp(context, position, false);
@@ -140,7 +140,7 @@ static void run_pass(fgi_context *context, const fg_step *step, uint32_t positio
     if (stamps)
         fgi_timestamp(context, position, true);
     call(context, FGI_BESIDE, extras->after, extras->frame_pass_user);
-    call(context, FGI_IN_HOOK, flags & FG_PASS_ON_AFTER ? extras->on_after : NULL,
+    call(context, FGI_IN_ON_AFTER, flags & FG_PASS_ON_AFTER ? extras->on_after : NULL,
          extras->on_after_user);
     if (timing) {
         timing->passes[position].cpu_ms += fgi_now_ms() - start;

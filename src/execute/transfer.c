@@ -52,9 +52,46 @@ void fgi_fill(fgi_context *context, uint32_t resource, fg_range range, fg_clear_
     context->backend->transfer(&context->base, &clear);
 }
 
+void fgi_fill_in_place(fgi_context *context, uint32_t resource, fg_range range, uint32_t layout,
+                       fg_clear_value value)
+{
+    fg_barrier barrier = fgi_transfer_barrier(context, resource, range, layout, true);
+    context->backend->barriers(&context->base, &barrier, 1);
+    fgi_fill(context, resource, range, value);
+    barrier = fgi_reverse_barrier(barrier);
+    if (layout == FG_LAYOUT_UNDEFINED)
+        barrier.new_layout = barrier.old_layout;
+    context->backend->barriers(&context->base, &barrier, 1);
+}
+
+static bool in_hook(const fgi_context *context)
+{
+    return context->moment == FGI_IN_ON_BEFORE || context->moment == FGI_IN_ON_AFTER;
+}
+
+/* A target that nothing wrote gets its zeros as it loads. If on_before reaches for it, they must be
+   there now, and the load must then keep what the hook leaves. */
+static void make_zeros_early(fgi_context *context, uint32_t resource)
+{
+    fg_rendering *rendering = &context->base.rendering;
+    for (uint32_t i = 0; i < rendering->attachment_count; i++) {
+        const fg_planned_use *use = &rendering->uses[rendering->attachments[i].use];
+        if (use->resource != resource || rendering->attachments[i].load != FG_LOAD_OP_ZERO)
+            continue;
+        fg_range range = use->range;
+        if (context->base.resources[resource].shape.type == FG_TEXTURE_3D)
+            range.layers = 1;
+        fgi_fill_in_place(context, resource, range, use->layout, (fg_clear_value){0});
+        memmove(context->loaded, rendering->attachments,
+                rendering->attachment_count * sizeof(fg_attachment));
+        context->loaded[i].load = FG_LOAD_OP_LOAD;
+        rendering->attachments = context->loaded;
+    }
+}
+
 static bool refuse(fgi_context *context, fg_result code, const side *s, const char *fault)
 {
-    fgi_fail_pass(context, code, "made a transfer of \"%s\", but %s",
+    fgi_fail_pass(context, code, "made a transfer of \"%.200s\", but %s",
                   fgi_resource_name(context->graph, s->resource), fault);
     return false;
 }
@@ -133,15 +170,15 @@ static bool find_declared(fgi_context *context, bool target, side *s)
     for (uint32_t i = 0; i < pass->use_count; i++) {
         uint32_t index = pass->first_use + (start + i) % pass->use_count;
         const fg_planned_use *use = &context->base.plan->uses[index];
-        if (covers(use, s) && (context->moment == FGI_IN_HOOK ||
-                               (use->usage == FG_COPY && (use->load != FG_READ_ONLY) == target &&
-                                !(s->site.range.aspects & ~use->range.aspects)))) {
+        if (covers(use, s) &&
+            (in_hook(context) || (use->usage == FG_COPY && (use->load != FG_READ_ONLY) == target &&
+                                  !(s->site.range.aspects & ~use->range.aspects)))) {
             s->layout = use->layout;
             context->cursor = index;
             return true;
         }
     }
-    if (context->moment == FGI_IN_HOOK)
+    if (in_hook(context))
         return refuse(context, FG_ERROR_UNDECLARED, s,
                       "did not declare that part; add a read or write");
     return refuse(context, FG_ERROR_UNDECLARED, s,
@@ -175,7 +212,11 @@ static bool find_side(fgi_context *context, const fg_region *region, bool target
         return refuse(context, FG_ERROR_UNDECLARED, s, "it is no part of this frame; declare it");
     s->site =
         fgi_site(context, s->resource, fgi_whole(&context->base.resources[s->resource].shape));
-    return find_range(context, region, as_bytes, s) && find_declared(context, target, s);
+    if (!find_range(context, region, as_bytes, s) || !find_declared(context, target, s))
+        return false;
+    if (context->moment == FGI_IN_ON_BEFORE)
+        make_zeros_early(context, s->resource);
+    return true;
 }
 
 /* A pass's transfers run in order, so one that may meet an earlier one waits for it. */
@@ -206,8 +247,7 @@ static bool is_planned_for(const side *s, fg_layout layout)
 /* What the plan did not prepare goes into a transfer's layout, and back. */
 static void run(fgi_context *context, fg_transfer transfer, const side *target, const side *source)
 {
-    bool planned = context->moment != FGI_IN_HOOK &&
-                   is_planned_for(target, FG_LAYOUT_COPY_TARGET) &&
+    bool planned = !in_hook(context) && is_planned_for(target, FG_LAYOUT_COPY_TARGET) &&
                    is_planned_for(source, FG_LAYOUT_COPY_SOURCE);
     fg_barrier barriers[2];
     uint32_t count = 0;
@@ -234,8 +274,7 @@ static void run(fgi_context *context, fg_transfer transfer, const side *target, 
 static bool may_draw(fgi_context *context, const side *s)
 {
     fg_declared_pass key = context->graph->passes.keys[context->pass];
-    return context->moment == FGI_IN_HOOK || key.kind != FG_TRANSFER ||
-           !(key.flags & FG_PASS_ASYNC) ||
+    return in_hook(context) || key.kind != FG_TRANSFER || !(key.flags & FG_PASS_ASYNC) ||
            refuse(context, FG_ERROR_USAGE, s,
                   "a transfer queue cannot clear a texture, blit or resolve; drop fg_async");
 }
@@ -280,9 +319,9 @@ void fg_upload(fg_context *context, const fg_region *target, const void *data, s
         return;
     if ((size && !data) || size > to.bytes || (is_texture(&to) && size != to.bytes)) {
         fgi_fail_pass(own, FG_ERROR_ARGUMENT,
-                      "uploads %.0f bytes%s to a region of \"%s\" that holds %.0f", (double)size,
-                      data ? "" : " from NULL", fgi_resource_name(own->graph, to.resource),
-                      (double)to.bytes);
+                      "uploads %.0f bytes%s to a region of \"%.200s\" that holds %.0f",
+                      (double)size, data ? "" : " from NULL",
+                      fgi_resource_name(own->graph, to.resource), (double)to.bytes);
         return;
     }
     const fgi_object *buffer = size ? stage(own, FG_IN_UPLOAD_MEMORY, size, &from) : NULL;
