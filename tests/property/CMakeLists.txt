@@ -9,3 +9,7 @@ if(NOT TARGET framegraph::inspect)
 endif()
 
 fg_program(random-graphs SOURCES write_graphs.c LIBRARIES test_random_graph framegraph::inspect)
+
+fg_program(property-search SOURCES search.c shrink.c trial.c
+           LIBRARIES test_random_graph framegraph::inspect)
+add_test(NAME properties COMMAND property-search 0 4000)

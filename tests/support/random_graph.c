@@ -282,7 +282,10 @@ static void draw_pass(dice *d, uint32_t index, uint32_t frame_pass_percent)
 static void draw_device(dice *d, fg_null_desc *device)
 {
     device->caps.granularity = chance(d, 40) ? UINT64_C(1) << PICK(d, 10, 16, 17, 20) : 0;
-    device->caps.max_heap_size = chance(d, 20) ? UINT64_C(1) << PICK(d, 17, 20, 24, 26) : 0;
+
+    if (chance(d, 20))
+        device->caps.max_heap_size =
+            UINT64_C(1) << (PICK(d, 17, 18, 19) + (d->graph->features & RANDOM_LARGE ? 7 : 0));
     device->caps.compute_queue = chance(d, 50);
     device->caps.transfer_queue = chance(d, 40);
     device->caps.memoryless = chance(d, 30);

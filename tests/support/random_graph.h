@@ -120,8 +120,10 @@ typedef struct random_scene {
         fg_pass lasting;
         bool standing; /* `lasting` holds its declaration from frame to frame */
         char calls[8]; /* a letter for each callback: update, Before, <, Execute, After, > */
-    } actors[RANDOM_PASSES + 1]; /* the last is always disabled */
+        uint32_t first_call, last_call; /* of those that record, by `recorded` */
+    } actors[RANDOM_PASSES + 1];        /* the last is always disabled */
     fg_camera cameras[2];
+    uint32_t recorded; /* counts callbacks */
 } random_scene;
 
 /* Calls fg_begin and declares the frame. Passes are named p0, p1... and resources r0, r1... */

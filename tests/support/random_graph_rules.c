@@ -83,7 +83,8 @@ static bool can_resolve(const random_graph *graph, const random_use *use)
     const random_resource *target = &graph->resources[use->resolve - 1];
     return source->samples > 1 && target->samples == 1 && target->format == source->format &&
            target->origin != RANDOM_ABSENT && target->origin != RANDOM_PREVIOUS &&
-           target->type != FG_TEXTURE_3D && resolve_of(graph, use).mip < target->mips;
+           target->type != FG_TEXTURE_3D && target->type != FG_TEXTURE_CUBE &&
+           resolve_of(graph, use).mip < target->mips;
 }
 
 static uint8_t fold_load(uint8_t load, const random_pass *pass, const random_use *use)
@@ -108,6 +109,8 @@ static void fold_use(const random_graph *graph, const random_pass *pass, random_
     if (use->usage != FG_SAMPLED && use->usage != FG_STORAGE && use->usage != FG_UNIFORM)
         use->stages = 0;
     use->load = fold_load(use->load, pass, use);
+    if (target && pass->kind != FG_RENDER && resource->type == FG_TEXTURE_3D)
+        use->load = FG_KEEP; /* only a render pass can clear slices */
     use->stencil_load = use->usage == FG_DEPTH && has_stencil(resource)
                             ? fold_load(use->stencil_load, pass, use)
                             : use->load;
@@ -139,7 +142,8 @@ static bool conflict(const random_graph *graph, const random_use *a, const rando
         return false;
     if (x.written & y.written)
         return true;
-    return (x.written & y.read || x.read & y.written) && a->usage != b->usage &&
+    return (x.written & y.read || x.read & y.written) &&
+           (a->usage != b->usage || a->usage == FG_COPY) &&
            graph->resources[a->resource].type != FG_BUFFER;
 }
 
@@ -215,7 +219,7 @@ static void settle_uses(rules *r, uint32_t index)
         has_targets |= random_is_target(use);
     }
     note_pass(r, index);
-    if (pass->kind == FG_RENDER && !has_targets)
+    if (pass->kind == FG_RENDER && !has_targets && !(pass->flags & FG_PASS_IDLE))
         note_use(r, index, &(random_use){.usage = FG_COLOR});
 }
 
@@ -276,6 +280,7 @@ uint32_t random_settle(random_graph *graph, uint8_t order[RANDOM_PASSES])
         order[count++ - hoist] = (uint8_t)i;
     }
     memcpy(settled.ever_written, wished.written, sizeof wished.written);
+    settled.ever_written[0] = !(graph->features & RANDOM_WILD); /* any render pass may */
     for (uint32_t i = 0; i < graph->pass_count; i++)
         if (graph->passes[i].present)
             settle_uses(&settled, i);

@@ -93,19 +93,26 @@ static bool update_resources(random_scene *scene, const random_graph *old)
 
 /* ---- One pass ---- */
 
-static void note(void *user, char letter)
+static void note(actor *self, char letter)
 {
-    char *calls = ((actor *)user)->calls;
-    size_t count = strlen(calls);
-    if (count + 1 < sizeof(((actor *)user)->calls))
-        calls[count] = letter;
+    size_t count = strlen(self->calls);
+    if (count + 1 < sizeof self->calls)
+        self->calls[count] = letter;
+}
+
+static void note_recording(const fg_context *context, actor *self, char letter)
+{
+    note(self, letter);
+    if ((letter == '<' || letter == '>') && context->rendering.width)
+        note(self, '!'); /* a hook inside a physical pass */
+    self->last_call = ++self->scene->recorded;
+    self->first_call = self->first_call ? self->first_call : self->last_call;
 }
 
 #define CALLBACK(name, letter)                                                                     \
     static void name(fg_context *context, void *user)                                              \
     {                                                                                              \
-        (void)context;                                                                             \
-        note(user, letter);                                                                        \
+        note_recording(context, user, letter);                                                     \
     }
 
 CALLBACK(before, 'B')
@@ -248,10 +255,10 @@ static fg_frame_pass_desc describe_frame_pass(actor *self, label *name)
     const random_pass *pass = &self->scene->frame.passes[self->index % RANDOM_PASSES];
     return (fg_frame_pass_desc){name_of(name, 'p', self->index),
                                 pass->kind,
-                                frame_update,
-                                before,
-                                execute,
-                                after,
+                                .frame_update = frame_update,
+                                .before = before,
+                                .execute = execute,
+                                .after = after,
                                 .user = self,
                                 .optimize = !(pass->flags & FG_PASS_PINNED)};
 }
@@ -397,6 +404,7 @@ void random_declare(random_scene *scene, const random_graph *graph)
         actor *self = &scene->actors[i];
         self->scene = scene;
         self->index = i;
+        self->first_call = 0;
         memset(self->calls, 0, sizeof self->calls);
         if (i < graph->pass_count)
             update_frame_pass(self, !stayed ||
