@@ -1,6 +1,6 @@
 # How each library and program of the project is built.
 
-option(FG_WERROR "Treat warnings as errors" OFF)
+include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -29,7 +29,13 @@ function(fg_library part)
   add_library(framegraph::${part} ALIAS ${target})
   fg_strict(${target})
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_NAME ${part}
-                        POSITION_INDEPENDENT_CODE ON)
+                        POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL FG_EXPORTING
+                        VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT FG_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON) # built once something links it
+  endif()
+  set_property(GLOBAL APPEND PROPERTY FG_PARTS ${part})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endfunction()

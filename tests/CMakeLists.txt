@@ -20,6 +20,17 @@ function(fg_test name)
   endif()
 endfunction()
 
+# The C headers whose own includes are at hand, for the tests that call a compiler themselves.
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/framegraph/*.h)
+set(include_flags -I${PROJECT_SOURCE_DIR}/include)
+if(TARGET framegraph::vulkan)
+  list(APPEND include_flags -I${Vulkan_INCLUDE_DIR})
+else()
+  list(FILTER public_headers EXCLUDE REGEX "/vulkan[^/]*$")
+endif()
+include(CheckLanguage)
+check_language(CXX)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)

@@ -1,0 +1,40 @@
+# Compiles each c and cpp block of the Markdown files that PAGES matches, as a translation unit that
+# starts with every public header. Errors point into the page.
+
+set(c_flags -x c -std=c11 -Werror=implicit-function-declaration)
+set(cpp_flags -x c++ -std=c++20)
+set(passed 0)
+set(failed 0)
+
+file(GLOB pages ${PAGES})
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  set(done "")
+  while(text MATCHES "\n *```(c|cpp)\n")
+    set(language ${CMAKE_MATCH_1})
+    string(FIND "${text}" "${CMAKE_MATCH_0}" start)
+    string(LENGTH "${CMAKE_MATCH_0}" fence)
+    math(EXPR start "${start} + ${fence}")
+    string(SUBSTRING "${text}" 0 ${start} prose)
+    string(SUBSTRING "${text}" ${start} -1 text)
+    string(FIND "${text}" "```" end)
+    string(SUBSTRING "${text}" 0 ${end} code)
+
+    string(REGEX REPLACE "[^\n]" "" done "${done}${prose}")
+    string(LENGTH "${done}." line)
+    get_filename_component(name ${page} NAME)
+    file(WRITE ${name}.block "#include \"prelude.h\"\n#line ${line} \"${page}\"\n${code}")
+    execute_process(COMMAND ${${language}} ${${language}_flags} ${FLAGS} -fsyntax-only -Wall -Werror
+                            -Wno-unused -Wno-missing-braces ${name}.block RESULT_VARIABLE status)
+    if(status EQUAL 0)
+      math(EXPR passed "${passed} + 1")
+    else()
+      math(EXPR failed "${failed} + 1")
+    endif()
+  endwhile()
+endforeach()
+
+message("${passed} passed, ${failed} failed")
+if(failed OR NOT passed)
+  message(FATAL_ERROR "Each block must compile, and there must be some")
+endif()
