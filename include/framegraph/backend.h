@@ -69,7 +69,7 @@ typedef struct fg_transfer {
 typedef struct fg_rendering {
     const fg_attachment *attachments;
     const fg_planned_use *uses;   /* what the attachments' indices refer to, */
-    const uint64_t *views;        /* with a view for each, */
+    const uint64_t *views;        /* with a view for each, if the device has any, */
     const fg_clear_value *clears; /* and values, by fg_planned_use.declared */
     uint32_t attachment_count;
     uint32_t width, height, layers;

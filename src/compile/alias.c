@@ -7,51 +7,67 @@ typedef struct patch {
     const fgi_resource *owner; /* NULL if the frame has not used it yet */
 } patch;
 
+/* The patches lie on both sides of a gap, which moves to where the next resource goes: often that
+   is close by. The first is at 0, and the last at infinity. */
 typedef struct canvas {
-    patch *patches, *end; /* the last is at infinity */
+    patch *first, *gap, *after_gap, *end;
 } canvas;
 
-static FGI_INLINE patch *patch_at(const canvas *v, uint64_t address)
+static FGI_INLINE patch *first_above(patch *p, size_t count, uint64_t address)
 {
-    patch *p = v->patches;
-    size_t left = (size_t)(v->end - p);
-    for (; left > 8; left -= left / 2)
-        if (p[left / 2].start <= address)
-            p += left / 2;
-    while (p[1].start <= address)
+    for (; count > 4; count -= count / 2)
+        if (p[count / 2].start <= address)
+            p += count / 2;
+    while (p->start <= address)
         p++;
     return p;
 }
 
-/* Adds what the owners of the patches from `p` to `end` did last. Returns the patch after them. */
-static FGI_INLINE patch *inherit(fgi_resource *resource, patch *p, uint64_t end, bool *unowned)
+/* Puts the gap just after the patch that holds the address. */
+static FGI_INLINE void move_gap(canvas *v, uint64_t address)
 {
-    do {
-        if (!p->owner) {
-            *unowned = true;
-            continue;
-        }
-        resource->earlier_stages |= p->owner->final_stages;
-        resource->earlier_access |= p->owner->final_access;
-        if (p->owner != resource)
-            resource->earlier_owner = p->owner;
-    } while ((++p)->start < end);
-    return p;
+    if (v->gap[-1].start > address) {
+        size_t count =
+            (size_t)(v->gap - first_above(v->first, (size_t)(v->gap - v->first), address));
+        memmove(v->after_gap -= count, v->gap -= count, count * sizeof(patch));
+    } else if (v->after_gap->start <= address) {
+        *v->gap++ = *v->after_gap++;
+        if (v->after_gap->start > address)
+            return;
+        size_t count =
+            (size_t)(first_above(v->after_gap, (size_t)(v->end - v->after_gap), address) -
+                     v->after_gap);
+        memmove(v->gap, v->after_gap, count * sizeof(patch));
+        v->gap += count;
+        v->after_gap += count;
+    }
 }
 
-static FGI_INLINE void paint(canvas *v, patch fresh, uint64_t end, patch *first, patch *after)
+/* Adds what the owner of a patch did last. False if it has none. */
+static FGI_INLINE bool inherit(fgi_resource *resource, const fgi_resource *owner)
 {
-    patch rest = {end, after[-1].owner};
-    bool has_rest = after->start > end;
-    first += first->start < fresh.start;
-    patch *next = first + 1 + has_rest;
-    if (next != after) {
-        memmove(next, after, (size_t)(v->end - after) * sizeof *after);
-        v->end += next - after;
-    }
-    *first = fresh;
-    if (has_rest)
-        first[1] = rest;
+    if (!owner)
+        return false;
+    resource->earlier_stages |= owner->final_stages;
+    resource->earlier_access |= owner->final_access;
+    if (owner != resource)
+        resource->earlier_owner = owner;
+    return true;
+}
+
+/* Returns whether all of that memory had an owner. */
+static FGI_INLINE bool paint(canvas *v, fgi_resource *resource, uint64_t start, uint64_t end)
+{
+    move_gap(v, start);
+    const fgi_resource *last = v->gap[-1].owner;
+    bool owned = inherit(resource, last);
+    for (; v->after_gap->start < end; v->after_gap++)
+        owned &= inherit(resource, last = v->after_gap->owner);
+    v->gap += v->gap[-1].start < start;
+    v->gap[-1] = (patch){start, resource};
+    if (v->after_gap->start > end)
+        *--v->after_gap = (patch){end, last};
+    return owned;
 }
 
 void fgi_trace_aliases(fgi_compiler *c)
@@ -60,10 +76,11 @@ void fgi_trace_aliases(fgi_compiler *c)
     bases[0] = 0;
     for (uint32_t i = 0; i < c->plan.heap_count; i++)
         bases[i + 1] = bases[i] + c->heaps[i].size;
-    canvas v = {FGI_TAKE(c, patch, 2 * c->transient_count + 2), NULL};
-    v.patches[0] = (patch){0, NULL};
-    v.patches[1] = (patch){UINT64_MAX, NULL};
-    v.end = v.patches + 2;
+    patch *patches = FGI_TAKE(c, patch, 2 * c->transient_count + 2);
+    patch *infinity = &patches[2 * (size_t)c->transient_count + 1];
+    *patches = (patch){0, NULL};
+    *infinity = (patch){UINT64_MAX, NULL};
+    canvas v = {patches, patches + 1, infinity, infinity + 1};
     fgi_resource **openers = c->by_start; /* takes the places of those that were seen */
     for (fgi_resource **each = c->by_start, **end = each + c->transient_count; each != end;
          each++) {
@@ -76,16 +93,16 @@ void fgi_trace_aliases(fgi_compiler *c)
             continue;
         }
         uint64_t start = bases[resource->planned.heap] + resource->planned.offset;
-        uint64_t stop = start + resource->planned.size;
-        bool unowned = false;
-        patch *first = patch_at(&v, start);
-        paint(&v, (patch){start, resource}, stop, first, inherit(resource, first, stop, &unowned));
-        if (unowned)
+        if (!paint(&v, resource, start, start + resource->planned.size))
             *openers++ = resource;
     }
     /* Memory that this frame had not used yet is as the last frame left it. */
+    move_gap(&v, 0);
+    *--v.after_gap = *v.first;
     for (fgi_resource **each = c->by_start; each != openers; each++) {
         uint64_t start = bases[(*each)->planned.heap] + (*each)->planned.offset;
-        inherit(*each, patch_at(&v, start), start + (*each)->planned.size, &(bool){false});
+        const patch *p = first_above(v.after_gap, (size_t)(v.end - v.after_gap), start) - 1;
+        for (; p->start < start + (*each)->planned.size; p++)
+            inherit(*each, p->owner);
     }
 }

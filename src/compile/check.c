@@ -17,13 +17,16 @@ enum {
     REPLACES = FGI_WRITES | FGI_OVERWRITES
 };
 
-/* What a usage with a load means in a kind of pass. With no access, it cannot be. */
+/* What a usage with a load means in a kind of pass; with no access, it cannot be. It is laid out as
+ * the end of a touch, and copied there at once. */
 typedef struct meaning {
     uint16_t stages, access;
     uint8_t flags, layout;
-    bool unusual;
-    uint8_t padding;
+    bool unusual, fresh;
 } meaning;
+
+_Static_assert(offsetof(fgi_touch, fresh) - offsetof(fgi_touch, stages) == offsetof(meaning, fresh),
+               "a meaning is the end of a touch");
 
 /* clang-format off */
 #define READ(stages, access, layout, flags) [FG_READ_ONLY] = {stages, access, flags, layout}
@@ -122,10 +125,10 @@ static sorted_uses sort_uses(fgi_compiler *c)
 {
     const fg_declared_use *uses = c->job.declaration.uses;
     uint32_t count = c->job.declaration.use_count;
-    uint32_t sorted = 1;
-    while (sorted < count && uses[sorted - 1].pass <= uses[sorted].pass)
-        sorted++;
-    if (sorted >= count)
+    const fg_declared_use *use = uses;
+    for (uint32_t left = count; left > 1 && use->pass <= use[1].pass; left--)
+        use++;
+    if (!count || use == &uses[count - 1])
         return (sorted_uses){uses, NULL};
     uint32_t *starts = FGI_FILLED(c, uint32_t, c->job.declaration.pass_count + 1, 0);
     fg_declared_use *items = FGI_TAKE(c, fg_declared_use, count);
@@ -179,61 +182,65 @@ static FGI_COLD _Noreturn void reject_usage(fgi_compiler *c, const fg_declared_u
 }
 
 /* Makes the use as if it were of the commonest kind. Returns whether it is. */
-static FGI_INLINE bool add_use(fgi_resource *resource, const fg_declared_use *declared, meaning m,
-                               fg_planned_use *use, fgi_touch *touch)
+static FGI_INLINE bool add_use(fgi_resource *resource, const fg_declared_use *declared,
+                               const meaning *m, fg_planned_use *use, fgi_touch *touch)
 {
     uint64_t part;
     memcpy(&part, &declared->range, sizeof part);
-    m.layout &= resource->layout_mask;
-    use->resource = declared->resource;
-    use->range = touch->range = resource->whole;
-    use->stages = touch->stages = m.stages;
-    use->access = touch->access = m.access;
-    use->usage = declared->usage;
-    use->load = declared->load;
-    use->slot = declared->slot;
-    use->layout = touch->layout = m.layout;
     touch->resource = resource;
     touch->mask = 1;
-    touch->flags = m.flags;
-    touch->fresh = false;
-    return !part && !(declared->stages | m.unusual | resource->unusual);
+    memcpy(&touch->stages, m, sizeof *m);
+    touch->layout &= resource->layout_mask;
+    use->resource = declared->resource;
+    use->range = touch->range = resource->whole;
+    memcpy(&use->stages, &m->stages, 2 * sizeof m->stages);
+    memcpy(&use->usage, &declared->usage, 4); /* with load and slot; `layout` takes the fourth */
+    use->layout = touch->layout;
+    return !part && !declared->stages && !m->unusual && !resource->unusual;
 }
 
-/* Returns where the next pass's uses start. */
-static FGI_INLINE const fg_declared_use *add_pass(fgi_compiler *c, uint32_t pass, sorted_uses uses,
-                                                  const fg_declared_use *declared,
-                                                  const fg_declared_use *end)
+/* Where the walk over the declared uses has got to. */
+typedef struct cursor {
+    const fg_declared_use *declared, *end;
+    uint32_t position;
+} cursor;
+
+static FGI_INLINE void add_pass(fgi_compiler *c, uint32_t pass, cursor *at)
 {
     fg_declared_pass key = c->job.declaration.passes[pass];
     const meanings_of_kind *table = &meanings[key.kind];
-    bool plain_loads = !(key.flags & (FG_PASS_FACTORY | FG_PASS_IDLE));
     uint32_t first = c->use_count;
     uint32_t index = first;
-    bool repeats = false;
-    for (; declared != end && declared->pass == pass; declared++, index++) {
+    fg_planned_use *use = &c->uses[first];
+    fgi_touch *touch = &c->touches[first];
+    c->passes[pass] = (fg_planned_pass){first, .step = FG_NONE};
+    for (; at->declared != at->end && at->declared->pass == pass; at->declared++, at->position++) {
+        const fg_declared_use *declared = at->declared;
         fgi_resource *resource = &c->resources[declared->resource];
-        meaning m = (*table)[declared->usage][declared->load];
-        if (!m.access || !(resource->usages >> declared->usage & 1)) {
+        const meaning *m = &(*table)[declared->usage][declared->load];
+        if (!m->access || !(resource->usages >> declared->usage & 1)) {
             if (declared->usage != FG_NO_USAGE)
                 reject_usage(c, declared);
-            index--;
             continue;
         }
-        repeats |= resource->last_use + 1 > first;
-        resource->last_use = c->touches[index].use = index;
-        c->uses[index].declared = (uint32_t)(declared - uses.items);
-        if (!add_use(resource, declared, m, &c->uses[index], &c->touches[index]) || !plain_loads) {
-            uint32_t added = fgi_refine_use(c, declared, index, (uint32_t)(end - declared));
-            repeats |= added;
-            index += added;
+        if (resource->last_use + 1 > first)
+            c->passes[pass].repeats = true;
+        resource->last_use = touch->use = index;
+        use->declared = at->position;
+        if (add_use(resource, declared, m, use, touch) &&
+            !(key.flags & (FG_PASS_FACTORY | FG_PASS_IDLE))) {
+            index++, use++, touch++;
+        } else {
+            index +=
+                fgi_refine_use(c, declared, index, c->job.declaration.use_count - at->position);
+            use = &c->uses[index];
+            touch = &c->touches[index];
         }
     }
     c->use_count = index;
-    c->passes[pass] = (fg_planned_pass){first, index - first, FG_NONE, .repeats = repeats};
-    if (repeats)
+    c->passes[pass].use_count = index - first;
+    if (c->passes[pass].repeats)
         fgi_resolve_overlaps(c, pass);
-    return declared;
 }
 
 void fgi_check(fgi_compiler *c)
@@ -248,11 +255,10 @@ void fgi_check(fgi_compiler *c)
     c->touches = FGI_TAKE(c, fgi_touch, 2 * declaration->use_count);
     c->targets = FGI_TAKE(c, fg_attachment, 2 * declaration->use_count);
     c->target_starts = FGI_TAKE(c, uint32_t, declaration->pass_count + 1);
-    const fg_declared_use *next = uses.items;
-    const fg_declared_use *end = next ? next + declaration->use_count : NULL;
+    cursor at = {uses.items, uses.items ? uses.items + declaration->use_count : NULL, 0};
     uint32_t targets = 0;
     for (uint32_t pass = 0; pass < declaration->pass_count; pass++) {
-        next = add_pass(c, pass, uses, next, end);
+        add_pass(c, pass, &at);
         c->target_starts[pass] = targets;
         if (declaration->passes[pass].kind <= FG_RENDER)
             targets += fgi_list_targets(c, pass, &c->targets[targets]);

@@ -227,7 +227,7 @@ void fgi_make_room_for_uses(fgi_compiler *c, uint32_t more);
 
 /* The phases. */
 void fgi_check(fgi_compiler *c);
-/* Returns how many more uses it made of this one. `left` counts those still to come, with it. */
+/* Returns how many uses it made of this one. `left` counts those still to come, with it. */
 uint32_t fgi_refine_use(fgi_compiler *c, const fg_declared_use *declared, uint32_t index,
                         uint32_t left);
 void fgi_resolve_overlaps(fgi_compiler *c, uint32_t pass);

@@ -37,6 +37,7 @@ typedef struct packer {
     map *throughout; /* coarse, for the middles of long lives; NULL if there is none */
     map *sometime;   /* coarse, for what the windows hold */
     probe *probes;
+    size_t last_index; /* in its map, of the stretch that the last block went into; or 0 */
     uint32_t times, crowded;
     uint64_t page;
     bool long_lives;
@@ -189,16 +190,25 @@ static FGI_NOINLINE void place_across_windows(packer *k, fgi_packed *block)
     take_all(k, add_probes(k->probes, k->sometime, first, last), block);
 }
 
-static FGI_INLINE void place(packer *k, fgi_packed *block)
+static FGI_INLINE void place(packer *k, fgi_packed *block, const fgi_packed *previous)
 {
     map *m = &k->windows[block->first / BITS];
     if (block->first / BITS != block->last / BITS || k->long_lives) {
         place_across_windows(k, block);
+        k->last_index = 0;
         return;
     }
     probe p = {m, (UINT64_C(2) << block->last % BITS) - (UINT64_C(1) << block->first % BITS),
                m->items};
-    block->offset = fit(&p, block, 0, k->page);
+    uint64_t offset = 0;
+    /* Where a block found no room, one like it that lives at least as long finds none either. */
+    if (k->last_index && previous->size == block->size && previous->alignment == block->alignment &&
+        previous->first >= block->first && previous->last <= block->last) {
+        offset = previous->offset;
+        p.at += k->last_index - 1;
+    }
+    block->offset = fit(&p, block, offset, k->page);
+    k->last_index = m->end > m->limit ? 0 : (size_t)(p.at - m->items);
     take(k, p, block->offset, block->offset + block->size);
 }
 
@@ -300,9 +310,10 @@ static uint64_t pack_once(packer *k, fgi_packed *blocks, uint32_t count)
         k->sometime = empty_maps(c, coarse, 128);
     }
     uint64_t top = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        fgi_packed *block = &blocks[keys[i] % (1U << INDEX_BITS)];
-        place(k, block);
+    k->last_index = 0;
+    for (fgi_packed *block, *previous = blocks; count--; previous = block) {
+        block = &blocks[*keys++ % (1U << INDEX_BITS)];
+        place(k, block, previous);
         top = FGI_MAX(top, block->offset + block->size);
     }
     fgi_arena_rewind(&c->arena, mark);

@@ -104,20 +104,24 @@ static void place_by_type(fgi_compiler *c, const fgi_packed *blocks, uint32_t co
     }
 }
 
-/* The objects of one shape. */
+/* The objects of one shape, in one type of memory. */
 typedef struct pool {
     const fg_shape *shape;
+    uint32_t memory_type;
     uint32_t idle; /* the first of its heaps that is free, or FG_NONE */
     uint16_t access;
 } pool;
 
-static pool *pool_of(pool *pools, uint32_t mask, const fg_shape *shape)
+static pool *pool_of(const fgi_compiler *c, pool *pools, uint32_t mask,
+                     const fgi_resource *resource)
 {
+    const fg_shape *shape = fgi_shape(c, resource->index);
     for (uint64_t slot = fgi_hash(shape, sizeof *shape);; slot++) {
         pool *found = &pools[slot & mask];
         if (!found->shape)
-            *found = (pool){shape, FG_NONE, 0};
-        if (memcmp(found->shape, shape, sizeof *shape) == 0)
+            *found = (pool){shape, resource->needs.memory_type, FG_NONE, 0};
+        if (memcmp(found->shape, shape, sizeof *shape) == 0 &&
+            found->memory_type == resource->needs.memory_type)
             return found;
     }
 }
@@ -143,7 +147,7 @@ static void place_in_pools(fgi_compiler *c, const fgi_packed *blocks, uint32_t c
         for (uint32_t event = heads[time]; event != FG_NONE; event = next[event]) {
             const fgi_packed *block = &blocks[event / 2];
             fg_planned_resource *placed = &block->resource->planned;
-            pool *from = pool_of(pools, mask, fgi_shape(c, block->resource->index));
+            pool *from = pool_of(c, pools, mask, block->resource);
             from->access |= block->resource->access;
             placed->offset = 0;
             if (event % 2) {
@@ -160,8 +164,7 @@ static void place_in_pools(fgi_compiler *c, const fgi_packed *blocks, uint32_t c
             c->heaps[placed->heap].size = FGI_MAX(c->heaps[placed->heap].size, block->size);
         }
     for (uint32_t i = 0; i < count; i++)
-        blocks[i].resource->planned.access =
-            pool_of(pools, mask, fgi_shape(c, blocks[i].resource->index))->access;
+        blocks[i].resource->planned.access = pool_of(c, pools, mask, blocks[i].resource)->access;
 }
 
 void fgi_place(fgi_compiler *c, uint32_t effort, uint64_t goal)

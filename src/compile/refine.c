@@ -12,53 +12,60 @@ static FGI_COLD _Noreturn void reject_use(fgi_compiler *c, const fg_declared_use
                      shape->layers, fgi_usage_name(use->usage), fault);
 }
 
-static uint8_t view_of(fgi_compiler *c, const fg_declared_use *use, fg_range range)
+static FGI_NOINLINE void check_view(fgi_compiler *c, const fg_declared_use *use, fg_range range)
 {
-    const fg_shape *shape = fgi_shape(c, use->resource);
-    uint8_t type = shape->type;
-    if (fgi_is_target(use->usage))
-        return range.layers > 1 ? FG_TEXTURE_ARRAY : FG_TEXTURE_2D;
-    bool layered = type == FG_TEXTURE_ARRAY || type == FG_TEXTURE_CUBE;
-    if (!range.view && layered && use->range.layers == 1)
-        return FG_TEXTURE_2D;
-    if (!range.view)
-        return layered && range.layers != shape->layers ? FG_TEXTURE_ARRAY : type;
-    bool flat = layered || type == FG_TEXTURE_2D;
-    if (range.view == FG_TEXTURE_2D      ? flat && range.layers == 1
-        : range.view == FG_TEXTURE_ARRAY ? flat
-        : range.view == FG_TEXTURE_CUBE  ? type == FG_TEXTURE_CUBE && range.layers % 6 == 0
-                                         : range.view == type)
-        return range.view;
-    reject_use(c, use, "those layers cannot be seen as that type of view; leave `view` 0");
+    uint8_t type = fgi_shape(c, use->resource)->type;
+    bool flat = type != FG_BUFFER && type != FG_TEXTURE_3D;
+    if (!(range.view == FG_TEXTURE_2D      ? flat && range.layers == 1
+          : range.view == FG_TEXTURE_ARRAY ? flat
+          : range.view == FG_TEXTURE_CUBE  ? type == FG_TEXTURE_CUBE && range.layers % 6 == 0
+                                           : range.view == type))
+        reject_use(c, use, "those layers cannot be seen as that type of view; leave `view` 0");
 }
 
-static fg_range range_of(fgi_compiler *c, const fg_declared_use *use)
+static FGI_NOINLINE uint8_t aspects_of(fgi_compiler *c, const fg_declared_use *use, uint8_t all)
 {
-    const fg_shape *shape = fgi_shape(c, use->resource);
-    fg_range range = use->range;
-    bool target = fgi_is_target(use->usage);
-    uint32_t layers = shape->layers;
-    if (range.mip >= shape->mips || range.mip + range.mips > shape->mips)
-        reject_use(c, use, "names a mip that it does not have");
-    if (target && shape->type == FG_TEXTURE_3D)
-        layers = fgi_mip_extent(shape->depth, range.mip);
-    if (range.layer >= layers || range.layer + range.layers > layers)
-        reject_use(c, use, "names a layer that it does not have");
-    if (target && range.mips > 1)
-        reject_use(c, use, "a target is one mip; give each mip a pass");
-    if (range.aspects & ~fgi_aspects(shape))
+    uint8_t aspects = use->range.aspects;
+    if (aspects & ~all)
         reject_use(c, use, "names an aspect that its format does not have");
-    if (!range.mips)
-        range.mips = target ? 1 : (uint8_t)(shape->mips - range.mip);
-    if (!range.layers)
-        range.layers = (uint16_t)(layers - range.layer);
-    if (range.aspects == FGI_DEPTH_STENCIL && use->usage == FG_SAMPLED)
+    if (aspects == FGI_DEPTH_STENCIL && use->usage == FG_SAMPLED)
         reject_use(c, use, "a shader sees one aspect at a time; declare a read of each");
-    if (!range.aspects)
-        range.aspects = fgi_aspects(shape);
-    if (range.aspects == FGI_DEPTH_STENCIL && use->usage == FG_SAMPLED)
-        range.aspects = FG_DEPTH_ASPECT;
-    range.view = view_of(c, use, range);
+    if (aspects)
+        return aspects;
+    return all == FGI_DEPTH_STENCIL && use->usage == FG_SAMPLED ? FG_DEPTH_ASPECT : all;
+}
+
+static FGI_INLINE fg_range range_of(fgi_compiler *c, const fg_declared_use *use, fg_range whole,
+                                    bool target)
+{
+    uint32_t mip = use->range.mip;
+    uint32_t layer = use->range.layer;
+    uint32_t all_layers = whole.layers;
+    if (mip >= whole.mips || mip + use->range.mips > whole.mips)
+        reject_use(c, use, "names a mip that it does not have");
+    if (target && whole.view == FG_TEXTURE_3D)
+        all_layers = fgi_mip_extent(fgi_shape(c, use->resource)->depth, mip);
+    if (layer >= all_layers || layer + use->range.layers > all_layers)
+        reject_use(c, use, "names a layer that it does not have");
+    if (target && use->range.mips > 1)
+        reject_use(c, use, "a target is one mip; give each mip a pass");
+    fg_range range = use->range;
+    if (!range.layers)
+        range.layers = (uint16_t)(all_layers - layer);
+    if (!range.mips)
+        range.mips = target ? 1 : (uint8_t)(whole.mips - mip);
+    range.aspects = range.aspects || whole.aspects == FGI_DEPTH_STENCIL
+                        ? aspects_of(c, use, whole.aspects)
+                        : whole.aspects;
+    if (target)
+        range.view = range.layers > 1 ? FG_TEXTURE_ARRAY : FG_TEXTURE_2D;
+    else if (range.view)
+        check_view(c, use, range);
+    else if (use->range.layers == 1 &&
+             (whole.view == FG_TEXTURE_ARRAY || whole.view == FG_TEXTURE_CUBE))
+        range.view = FG_TEXTURE_2D;
+    else
+        range.view = range.layers != all_layers ? FG_TEXTURE_ARRAY : whole.view;
     return range;
 }
 
@@ -95,8 +102,8 @@ static void keep_contents(uint32_t pass_flags, fg_planned_use *use, fgi_touch *t
 }
 
 /* The slices of a 3D texture share one subresource, so drawing into some keeps the others. */
-static void keep_other_slices(fgi_compiler *c, const fg_declared_use *declared,
-                              const fg_planned_use *use, fgi_touch *touch)
+static FGI_NOINLINE void keep_other_slices(fgi_compiler *c, const fg_declared_use *declared,
+                                           const fg_planned_use *use, fgi_touch *touch)
 {
     if (use->range.layers == fgi_mip_extent(fgi_shape(c, use->resource)->depth, use->range.mip))
         return;
@@ -106,7 +113,7 @@ static void keep_other_slices(fgi_compiler *c, const fg_declared_use *declared,
 }
 
 /* Depth and stencil load and store apart, so each gets a use. */
-static void split_aspects(fgi_compiler *c, uint32_t index, uint32_t left)
+static FGI_NOINLINE void split_aspects(fgi_compiler *c, uint32_t index, uint32_t left)
 {
     if (index + left + 1 > c->use_capacity) {
         c->use_count = index + 1;
@@ -121,35 +128,44 @@ static void split_aspects(fgi_compiler *c, uint32_t index, uint32_t left)
     }
 }
 
+/* What has nothing to do with the range. */
+static FGI_NOINLINE void refine_effect(fgi_compiler *c, const fg_declared_use *declared,
+                                       fg_planned_use *use, fgi_touch *touch)
+{
+    uint32_t pass_flags = fgi_pass_flags(c, declared->pass);
+    if (declared->stages)
+        choose_stages(c, declared, use);
+    if (touch->range.aspects != FG_COLOR_ASPECT)
+        prepare_depth_resolve(fgi_shape(c, use->resource), use);
+    if (pass_flags & (FG_PASS_FACTORY | FG_PASS_IDLE))
+        keep_contents(pass_flags, use, touch);
+    if (use->load == FG_CLEAR_VIEWPORT && !(touch->flags & FGI_BOUND))
+        reject_use(c, declared, "FG_CLEAR_VIEWPORT is for a render pass's targets; use FG_CLEAR");
+    touch->stages = use->stages;
+    touch->access = use->access;
+}
+
 uint32_t fgi_refine_use(fgi_compiler *c, const fg_declared_use *declared, uint32_t index,
                         uint32_t left)
 {
     fg_planned_use *use = &c->uses[index];
     fgi_touch *touch = &c->touches[index];
     fg_range whole = touch->range;
-    uint32_t pass_flags = fgi_pass_flags(c, declared->pass);
-    if (declared->stages)
-        choose_stages(c, declared, use);
-    if (whole.aspects != FG_COLOR_ASPECT)
-        prepare_depth_resolve(fgi_shape(c, use->resource), use);
-    if (pass_flags & (FG_PASS_FACTORY | FG_PASS_IDLE))
-        keep_contents(pass_flags, use, touch);
-    if (use->load == FG_CLEAR_VIEWPORT && !(touch->flags & FGI_BOUND))
-        reject_use(c, declared, "FG_CLEAR_VIEWPORT is for a render pass's targets; use FG_CLEAR");
-    fg_range range = use->range = range_of(c, declared);
+    if (declared->stages || declared->usage == FG_RESOLVE || declared->load == FG_CLEAR_VIEWPORT ||
+        fgi_shape(c, use->resource)->samples > 1 ||
+        fgi_pass_flags(c, declared->pass) & (FG_PASS_FACTORY | FG_PASS_IDLE))
+        refine_effect(c, declared, use, touch);
+    fg_range range = use->range = range_of(c, declared, whole, touch->flags & FGI_TARGET);
     if (whole.view == FG_TEXTURE_3D) {
         if (touch->flags & FGI_TARGET)
             keep_other_slices(c, declared, use, touch);
         range = fgi_tracked(touch->resource, use);
     }
-    touch->stages = use->stages;
-    touch->access = use->access;
     touch->mask = fgi_mask_of(whole, range);
-    touch->range = range;
-    touch->range.aspects = whole.aspects;
-    touch->range.view = whole.view;
-    if (use->usage != FG_DEPTH || range.aspects != FGI_DEPTH_STENCIL)
-        return 0;
+    memcpy(&touch->range, &range, offsetof(fg_range, aspects));
+    if (range.aspects != FGI_DEPTH_STENCIL || use->usage != FG_DEPTH)
+        return 1;
     split_aspects(c, index, left);
-    return 1;
+    c->passes[declared->pass].repeats = true;
+    return 2;
 }

@@ -8,7 +8,7 @@
 #include "compile/compiler.h"
 
 enum {
-    NEAR = 3, /* waves from the end, in which a node may take all the room there is */
+    LAST_FEW = 3, /* waves from the end, in which a node may take all the room there is */
     SHORTEST_REACH = 16,
     SEARCH_A_NODE = 32 /* waves that a search for room may pass, on average */
 };
@@ -96,12 +96,18 @@ static FGI_INLINE uint32_t find_room(scheduler *s, uint32_t earliest, uint64_t b
         return earliest;
     s->credit += SEARCH_A_NODE;
     uint32_t lowest = end - earliest > s->credit ? end - (uint32_t)s->credit : earliest;
-    uint32_t wave = end;
+    const fgi_wave *wave = &s->waves[end];
+    const fgi_wave *close = wave - FGI_MIN(end - lowest, LAST_FEW);
     int64_t room = s->room - (int64_t)bytes;
-    while (wave > lowest && (room += s->waves[wave].growth) >= (end - wave < NEAR ? 0 : s->margin))
+    for (; wave != close && room + wave->growth >= 0; wave--)
+        room += wave->growth;
+    room -= s->margin;
+    for (const fgi_wave *stop = wave == close ? &s->waves[lowest] : wave;
+         wave != stop && (room += wave->growth) >= 0;)
         wave--;
-    s->credit -= end - wave;
-    return wave;
+    uint32_t found = (uint32_t)(wave - s->waves);
+    s->credit -= end - found;
+    return found;
 }
 
 static FGI_INLINE void clear_wave(fgi_wave *wave)

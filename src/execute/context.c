@@ -182,7 +182,7 @@ bool fg_look_up(fg_context *context, const fg_use *use, fg_binding *binding)
         return false;
     }
     const fg_planned_use *found = &context->plan->uses[index];
-    *binding = (fg_binding){context->handles[found->resource], own->views[index],
+    *binding = (fg_binding){context->handles[found->resource], own->views ? own->views[index] : 0,
                             &context->resources[found->resource].shape, found};
     return true;
 }

@@ -164,8 +164,10 @@ static bool make(fg_graph *graph, fgi_realized *realized)
     realized->outsiders = take(graph, realized, count, sizeof(uint32_t));
     if (graph->pending.code)
         return false;
-    memset(realized->handles, 0, ((size_t)count + plan->use_count) * sizeof(uint64_t));
-    realized->views = realized->handles + count;
+    bool has_objects = graph->device->desc.backend.create_view;
+    memset(realized->handles, 0,
+           ((size_t)count + (has_objects ? plan->use_count : 0)) * sizeof(uint64_t));
+    realized->views = has_objects ? realized->handles + count : NULL;
     realized->outsider_count = realized->outside_use_count = 0;
     for (uint32_t i = 0; i < count; i++)
         if (declaration->resources[i].origin > FG_TRANSIENT &&
@@ -176,7 +178,7 @@ static bool make(fg_graph *graph, fgi_realized *realized)
         if (graph->pending.code)
             return false;
     }
-    return !graph->device->desc.backend.create_view || make_objects(graph, realized, heaps);
+    return !has_objects || make_objects(graph, realized, heaps);
 }
 
 bool fgi_realize(fg_graph *graph, fgi_realized *realized)

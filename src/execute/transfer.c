@@ -249,7 +249,7 @@ static void run(fgi_context *context, fg_transfer transfer, const side *target, 
 {
     bool planned = !in_hook(context) && is_planned_for(target, FG_LAYOUT_COPY_TARGET) &&
                    is_planned_for(source, FG_LAYOUT_COPY_SOURCE);
-    fg_barrier barriers[2];
+    fg_barrier barriers[2] = {{0}};
     uint32_t count = 0;
     if (!planned && target->resource != FG_NONE)
         barriers[count++] = fgi_transfer_barrier(context, target->resource, target->site.range,
