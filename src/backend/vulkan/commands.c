@@ -73,6 +73,7 @@ void fgi_vk_publish(const fgi_vk_device *device, VkCommandBuffer commands,
 static void translate_transition(const fg_context *context, const fgi_vk_device *device,
                                  const fg_barrier *barrier, VkImageMemoryBarrier2 *out)
 {
+    const fgi_vk_session *session = context->session;
     const fg_shape *shape = &context->resources[barrier->resource].shape;
     const fgi_vk_format *format = &device->formats[shape->format];
     fg_range range = barrier->range;
@@ -82,7 +83,7 @@ static void translate_transition(const fg_context *context, const fgi_vk_device 
     *out = (VkImageMemoryBarrier2){
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
         .srcStageMask = stages_of(device, src_stages),
-        .srcAccessMask = accesses_of(device, barrier->src_access),
+        .srcAccessMask = accesses_of(device, barrier->src_access | session->idle_access),
         .dstStageMask = stages_of(device, barrier->dst_stages),
         .dstAccessMask = accesses_of(device, barrier->dst_access),
         .oldLayout = format->layouts[barrier->old_layout],
@@ -131,7 +132,17 @@ static void barriers(fg_context *context, const fg_barrier *list, uint32_t count
     device->vk.CmdPipelineBarrier2(context->commands, &info);
 }
 
-static void translate_attachment(const fg_context *context, const fgi_vk_device *device,
+static bool refuse_misplaced(fg_context *context, fg_range source, fg_range target)
+{
+    if (!source.layer && !target.layer && !target.mip)
+        return false;
+    fg_fail_with(context, FG_ERROR_UNSUPPORTED,
+                 "lavapipe before Mesa 24 resolves a target only from its first layer to the first "
+                 "mip and layer; resolve with fg_copy, or update Mesa");
+    return true;
+}
+
+static void translate_attachment(fg_context *context, const fgi_vk_device *device,
                                  const fg_attachment *attachment, VkRenderingAttachmentInfo *out)
 {
     static const VkAttachmentLoadOp loads[] = {
@@ -157,9 +168,12 @@ static void translate_attachment(const fg_context *context, const fgi_vk_device 
     if (attachment->load == FG_LOAD_OP_CLEAR)
         out->clearValue = fgi_vk_clear_value(&rendering->clears[use->declared]);
     if (attachment->resolve != FG_NONE) {
+        const fg_planned_use *target = &rendering->uses[attachment->resolve];
+        if (device->misplaces_resolves && refuse_misplaced(context, use->range, target->range))
+            return;
         out->resolveMode = format->resolve;
         out->resolveImageView = FGI_VK_HANDLE(VkImageView, rendering->views[attachment->resolve]);
-        out->resolveImageLayout = format->layouts[rendering->uses[attachment->resolve].layout];
+        out->resolveImageLayout = format->layouts[target->layout];
     }
 }
 

@@ -1,51 +1,37 @@
 /* Adopting a Vulkan device, and the words for what goes wrong with one. */
 #include "session.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum {
     DEFAULT_FRAMES_IN_FLIGHT = 3
 };
-
-fg_result fgi_vk_fail(fg_error *error, fg_result code, const char *format, ...)
-{
-    if (!error)
-        return code;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->code = code;
-    return code;
-}
 
 fg_result fgi_vk_refused(fg_error *error, VkResult result, const char *call)
 {
     switch (result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY:
-        return fgi_vk_fail(error, FG_ERROR_HOST_MEMORY, "%s ran out of host memory", call);
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "%s ran out of host memory", call);
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
-        return fgi_vk_fail(error, FG_ERROR_DEVICE_MEMORY, "%s ran out of device memory", call);
+        return fgi_make_error(error, FG_ERROR_DEVICE_MEMORY, "%s ran out of device memory", call);
     case VK_ERROR_DEVICE_LOST:
-        return fgi_vk_fail(error, FG_ERROR_DEVICE_LOST, "%s found the device lost", call);
+        return fgi_make_error(error, FG_ERROR_DEVICE_LOST, "%s found the device lost", call);
     case VK_ERROR_INCOMPATIBLE_DRIVER:
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED, "%s found no Vulkan driver; install one",
-                           call);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED, "%s found no Vulkan driver; install one",
+                              call);
     case VK_ERROR_EXTENSION_NOT_PRESENT:
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED, "%s lacks an extension that was asked for",
-                           call);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "%s lacks an extension that was asked for", call);
     case VK_ERROR_SURFACE_LOST_KHR:
-        return fgi_vk_fail(error, FG_ERROR_DEVICE,
-                           "%s found the surface lost; make a new surface and swapchain", call);
+        return fgi_make_error(error, FG_ERROR_DEVICE,
+                              "%s found the surface lost; make a new surface and swapchain", call);
     default:
-        return fgi_vk_fail(error, FG_ERROR_DEVICE, "%s failed with VkResult %d", call, result);
+        return fgi_make_error(error, FG_ERROR_DEVICE, "%s failed with VkResult %d", call, result);
     }
 }
 
 fg_result fgi_vk_out_of_memory(fg_error *error)
 {
-    return fgi_vk_fail(error, FG_ERROR_HOST_MEMORY, "the Vulkan back end ran out of host memory");
+    return fgi_make_error(error, FG_ERROR_HOST_MEMORY,
+                          "the Vulkan back end ran out of host memory");
 }
 
 static void lock(VkQueue queue, void *mutex)
@@ -82,17 +68,17 @@ static fg_result check_desc(const fg_vk_desc *desc, fg_error *error)
 {
     if (!desc || !desc->get_instance_proc_addr || !desc->instance || !desc->physical_device ||
         !desc->device)
-        return fgi_vk_fail(error, FG_ERROR_ARGUMENT,
-                           "fg_vk_adopt needs get_instance_proc_addr, instance, physical_device "
-                           "and device");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "fg_vk_adopt needs get_instance_proc_addr, instance, physical_device "
+                              "and device");
     const fg_vk_settings *settings = &desc->settings;
     if (!settings->queue_lock.lock != !settings->queue_lock.unlock)
-        return fgi_vk_fail(error, FG_ERROR_ARGUMENT, "queue_lock needs both lock and unlock");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "queue_lock needs both lock and unlock");
     if (!settings->memory.allocate != !settings->memory.release)
-        return fgi_vk_fail(error, FG_ERROR_ARGUMENT, "memory needs both allocate and release");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "memory needs both allocate and release");
     if (settings->frames_in_flight >= FG_VK_MAX_UNFINISHED)
-        return fgi_vk_fail(error, FG_ERROR_LIMIT, "frames_in_flight must be below %d",
-                           FG_VK_MAX_UNFINISHED);
+        return fgi_make_error(error, FG_ERROR_LIMIT, "frames_in_flight must be below %d",
+                              FG_VK_MAX_UNFINISHED);
     return FG_OK;
 }
 
@@ -119,22 +105,24 @@ static fg_result load_functions(fgi_vk_device *device, fg_error *error)
         FGI_VK_DEVICE_FUNCTIONS(LOAD_FROM_DEVICE)
     }
     if (missing)
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                           "there is no %s; the instance and the device must be Vulkan 1.3",
-                           missing);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "there is no %s; the instance and the device must be Vulkan 1.3",
+                              missing);
     if (desc->settings.debug_utils) {
         FGI_VK_DEBUG_FUNCTIONS(LOAD_FROM_INSTANCE)
     }
     if (missing)
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                           "debug_utils needs an instance with VK_EXT_debug_utils enabled");
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "debug_utils needs an instance with VK_EXT_debug_utils enabled");
     return FG_OK;
 }
 
 static void query_properties(fgi_vk_device *device)
 {
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceMaintenance4Properties buffers = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, .pNext = &driver};
     VkPhysicalDeviceMaintenance3Properties allocations = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, .pNext = &buffers};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -144,6 +132,8 @@ static void query_properties(fgi_vk_device *device)
     device->properties = all.properties;
     device->max_allocation = allocations.maxMemoryAllocationSize;
     device->max_buffer = FGI_MIN(buffers.maxBufferSize, device->max_allocation);
+    device->misplaces_resolves =
+        driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strcmp(driver.driverInfo, "Mesa 24") < 0;
 }
 
 static fg_result query_families(fgi_vk_device *device, fg_error *error)
@@ -165,9 +155,9 @@ static fg_result query_families(fgi_vk_device *device, fg_error *error)
         if (family->queueFlags & VK_QUEUE_COMPUTE_BIT) /* implied, but not always reported */
             family->queueFlags |= VK_QUEUE_TRANSFER_BIT;
         if ((family->queueFlags & needed[queue]) != needed[queue])
-            return fgi_vk_fail(error, FG_ERROR_ARGUMENT,
-                               "family %u cannot serve as the %s queue; give one that can",
-                               given.family, names[queue]);
+            return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                                  "family %u cannot serve as the %s queue; give one that can",
+                                  given.family, names[queue]);
     }
     return FG_OK;
 }

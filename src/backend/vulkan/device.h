@@ -3,7 +3,7 @@
 #ifndef FGI_VULKAN_DEVICE_H
 #define FGI_VULKAN_DEVICE_H
 
-#include "base/memory.h"
+#include "base/error.h"
 
 #include <framegraph/vulkan.h>
 
@@ -114,6 +114,7 @@ typedef struct fgi_vk_device {
     /* The translations of the low and the high byte of a set of fg_stage or fg_access bits. */
     VkPipelineStageFlags2 stages[2][256];
     VkAccessFlags2 accesses[2][256];
+    bool misplaces_resolves; /* a render pass resolves mip 0 and layer 0, whatever its views say */
     fgi_vk_mutex mutex;
     void (*close)(void *owner); /* of a device that we opened */
     void *owner;
@@ -125,8 +126,7 @@ fgi_vk_device *fgi_vk_device_of(const fg_device *device);
 void fgi_vk_describe_formats(fgi_vk_device *device);
 void fgi_vk_tabulate_masks(fgi_vk_device *device);
 
-/* Both fill in `error`, if there is one, and return its code. */
-fg_result fgi_vk_fail(fg_error *error, fg_result code, const char *format, ...) FGI_PRINTF(3, 4);
+/* Fills in `error`, if there is one, and returns its code. */
 fg_result fgi_vk_refused(fg_error *error, VkResult result, const char *call);
 
 static inline fg_result fgi_vk_check(fg_error *error, VkResult result, const char *call)

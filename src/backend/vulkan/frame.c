@@ -17,6 +17,7 @@ static void destroy_frame(const fgi_vk_device *device, fgi_vk_frame *frame)
     }
     FGI_VK_DESTROY(device, Event, frame->end);
     FGI_VK_DESTROY(device, QueryPool, frame->queries);
+    fg_free(&device->desc.settings.allocator, frame->copied_to.items);
 }
 
 static void close_session(void *self)
@@ -51,7 +52,8 @@ static fg_result open_session(void *self, void **result, fg_error *error)
     for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
         if (device->families[queue].queueFlags &&
             FGI_VK_CREATE(&session->error, device, Semaphore, &info, &session->timelines[queue])) {
-            fg_result code = fgi_vk_fail(error, session->error.code, "%s", session->error.message);
+            fg_result code =
+                fgi_make_error(error, session->error.code, "%s", session->error.message);
             close_session(session);
             return code;
         }
@@ -76,48 +78,56 @@ static fg_result wait_for(fgi_vk_session *session, uint64_t value)
     return FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, UINT64_MAX);
 }
 
-/* The user's command buffer is pending for a while after our event is set, and we cannot see for
-   how long. But whoever has recorded `frames_in_flight` more frames has waited for it. */
-static fg_result poll_event(fgi_vk_session *session, const fgi_vk_frame *frame, bool *done)
+/* Sets `skipped` on each open frame whose end the GPU has not reached. */
+static fg_result find_unreached(fgi_vk_session *session)
 {
     const fgi_vk_device *device = session->device;
-    if (session->recorded - frame->number < device->desc.settings.frames_in_flight)
-        return FG_OK;
-    VkResult status = device->vk.GetEventStatus(device->desc.device, frame->end);
-    *done = status == VK_EVENT_SET;
-    return fgi_vk_check(&session->error, status, "vkGetEventStatus");
-}
-
-static fg_result poll_frames(fgi_vk_session *session)
-{
     uint64_t reached = 0;
-    if (session->value && FGI_VK_CALL(&session->error, session->device, GetSemaphoreCounterValue,
+    if (session->value && FGI_VK_CALL(&session->error, device, GetSemaphoreCounterValue,
                                       session->timelines[FG_GRAPHICS_QUEUE], &reached))
         return session->error.code;
     for (uint32_t i = 0; i < session->frames.count; i++) {
-        const fgi_vk_frame *frame = &session->frames.items[i];
-        if (frame->number <= session->finished)
+        fgi_vk_frame *frame = &session->frames.items[i];
+        frame->skipped = frame->value > reached;
+        if (frame->value || frame->number <= session->finished)
             continue;
-        bool done = frame->value && frame->value <= reached;
-        if (!frame->value && poll_event(session, frame, &done))
+        VkResult status = device->vk.GetEventStatus(device->desc.device, frame->end);
+        if (fgi_vk_check(&session->error, status, "vkGetEventStatus"))
             return session->error.code;
-        if (done)
-            session->finished = frame->number;
+        frame->skipped = status != VK_EVENT_SET;
     }
     return FG_OK;
+}
+
+/* The user's command buffer is pending for a while after our event is set, and we cannot see for
+   how long. But whoever has recorded `frames_in_flight` more frames has waited for it. */
+static uint64_t newest_finished(const fgi_vk_session *session)
+{
+    uint32_t in_flight = session->device->desc.settings.frames_in_flight;
+    uint64_t newest = session->finished;
+    for (uint32_t i = 0; i < session->frames.count; i++) {
+        const fgi_vk_frame *frame = &session->frames.items[i];
+        if (!frame->skipped && (frame->value || frame->number + in_flight <= session->recorded))
+            newest = FGI_MAX(newest, frame->number);
+    }
+    return newest;
 }
 
 static fg_result finished(void *self, bool wait, uint64_t *frame)
 {
     fgi_vk_session *session = self;
-    fg_result result = FG_OK;
-    if (session->finished < session->recorded) {
-        result = wait ? wait_for(session, session->submitted_value) : poll_frames(session);
-        if (wait && !result)
-            session->finished = session->recorded;
+    uint64_t before = session->finished;
+    *frame = before;
+    if (before == session->recorded)
+        return FG_OK;
+    if ((wait && wait_for(session, session->submitted_value)) || find_unreached(session))
+        return session->error.code;
+    *frame = session->finished = wait ? session->recorded : newest_finished(session);
+    for (uint32_t i = 0; i < session->frames.count; i++) {
+        fgi_vk_frame *each = &session->frames.items[i];
+        each->skipped &= each->number > before && each->number <= session->finished;
     }
-    *frame = session->finished;
-    return result;
+    return FG_OK;
 }
 
 /* ---- Beginning and ending a frame ---- */
@@ -146,15 +156,17 @@ static fg_result take_frame(fgi_vk_session *session)
     if (count <= session->device->desc.settings.frames_in_flight ||
         oldest->number > session->finished) {
         if (count == FG_VK_MAX_UNFINISHED)
-            return fgi_vk_fail(&session->error, FG_ERROR_LIMIT,
-                               "%d recorded frames have not run; submit each frame that you record",
-                               FG_VK_MAX_UNFINISHED);
+            return fgi_make_error(
+                &session->error, FG_ERROR_LIMIT,
+                "%d recorded frames have not run; submit each frame that you record",
+                FG_VK_MAX_UNFINISHED);
         if (!FGI_VK_RESERVE(session, session->frames, count + 1))
             return fgi_vk_out_of_memory(&session->error);
         oldest = &session->frames.items[session->frames.count++];
     }
     oldest->number = oldest->value = 0;
     oldest->submitted = false;
+    oldest->copied_to.count = 0;
     session->frame = oldest;
     return FG_OK;
 }
@@ -275,14 +287,15 @@ static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
     session->run = target ? *(const fgi_vk_run *)target : (fgi_vk_run){.mode = FGI_VK_SUBMIT};
     const char *missing = missing_from(session, &session->run);
     if (missing)
-        return fgi_vk_fail(&session->error, FG_ERROR_ARGUMENT, "%s", missing);
+        return fgi_make_error(&session->error, FG_ERROR_ARGUMENT, "%s", missing);
     if (throttle(session, number) || take_frame(session) ||
         (session->run.mode == FGI_VK_RECORD ? reset_event(session)
                                             : begin_batches(session, context->plan)) ||
         (timestamps && reset_queries(session, timestamps)))
         return session->error.code;
     session->batches_entered = 0;
-    session->wrote_buffers = false;
+    /* Older validation layers follow a chain of barriers from the poison only through an access. */
+    session->idle_access = fg_get_options(fg_context_graph(context)).poison ? FG_EVERY_READ : 0;
     context->commands = commands_of(session, 0);
     return FG_OK;
 }
@@ -310,7 +323,7 @@ static fg_result end_frame(fg_context *context, bool keep)
     if (!keep)
         return FG_OK;
     VkCommandBuffer last = commands_of(session, context->plan->batch_count - 1);
-    if (session->wrote_buffers)
+    if (session->frame->copied_to.count)
         fgi_vk_publish(device, last, VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
     if (session->run.mode == FGI_VK_RECORD)
         device->vk.CmdSetEvent(last, session->frame->end, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
@@ -356,7 +369,7 @@ static void read_timestamps(void *self, uint64_t number, uint64_t *times, uint32
     const fgi_vk_device *device = session->device;
     memset(times, 0, count * sizeof *times); /* Vulkan leaves alone those that were not written */
     for (uint32_t i = 0; i < session->frames.count; i++)
-        if (session->frames.items[i].number == number)
+        if (session->frames.items[i].number == number && !session->frames.items[i].skipped)
             device->vk.GetQueryPoolResults(device->desc.device, session->frames.items[i].queries, 0,
                                            count, count * sizeof *times, times, sizeof *times,
                                            VK_QUERY_RESULT_64_BIT);

@@ -104,10 +104,10 @@ static fg_result check_image(fgi_vk_session *session, const fg_object_desc *desc
         device->desc.physical_device, info->format, info->imageType, info->tiling, info->usage,
         info->flags, &most);
     if (result == VK_ERROR_FORMAT_NOT_SUPPORTED)
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                           "the device has no %s texture of this type for these uses; choose "
-                           "another format",
-                           format);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "the device has no %s texture of this type for these uses; choose "
+                              "another format",
+                              format);
     if (result != VK_SUCCESS)
         return fgi_vk_refused(error, result, "vkGetPhysicalDeviceImageFormatProperties");
     if (desc->access & TARGET_ACCESSES) {
@@ -116,18 +116,19 @@ static fg_result check_image(fgi_vk_session *session, const fg_object_desc *desc
         most.maxExtent.height = FGI_MIN(most.maxExtent.height, limits->maxFramebufferHeight);
     }
     if (!(most.sampleCounts & info->samples))
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                           "the device has no %s texture with %d samples for these uses; try 4, "
-                           "or 1",
-                           format, info->samples);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "the device has no %s texture with %d samples for these uses; try 4, "
+                              "or 1",
+                              format, info->samples);
     if (info->extent.width > most.maxExtent.width || info->extent.height > most.maxExtent.height ||
         info->extent.depth > most.maxExtent.depth || info->arrayLayers > most.maxArrayLayers ||
         info->mipLevels > most.maxMipLevels)
-        return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                           "the device allows at most %ux%ux%u texels, %u layers and %u mips; make "
-                           "it smaller",
-                           most.maxExtent.width, most.maxExtent.height, most.maxExtent.depth,
-                           most.maxArrayLayers, most.maxMipLevels);
+        return fgi_make_error(
+            error, FG_ERROR_UNSUPPORTED,
+            "the device allows at most %ux%ux%u texels, %u layers and %u mips; make "
+            "it smaller",
+            most.maxExtent.width, most.maxExtent.height, most.maxExtent.depth, most.maxArrayLayers,
+            most.maxMipLevels);
     return FG_OK;
 }
 
@@ -135,10 +136,10 @@ static fg_result check_size(fgi_vk_session *session, uint64_t size, uint64_t mos
 {
     if (size <= most)
         return FG_OK;
-    return fgi_vk_fail(&session->error, FG_ERROR_UNSUPPORTED,
-                       "it takes %" PRIu64 " bytes, and the device allows at most %" PRIu64
-                       "; make it smaller",
-                       size, most);
+    return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                          "it takes %" PRIu64 " bytes, and the device allows at most %" PRIu64
+                          "; make it smaller",
+                          size, most);
 }
 
 static fg_result ask_driver(fgi_vk_session *session, const fg_object_desc *desc,
@@ -222,8 +223,8 @@ static fg_result measure(void *self, const fg_object_desc *desc, fg_memory_needs
         uint32_t type =
             choose_memory_type(session->device, required.memoryTypeBits, desc->residence);
         if (type == FG_NONE)
-            return fgi_vk_fail(&session->error, FG_ERROR_UNSUPPORTED,
-                               "the device has no memory type for it");
+            return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                                  "the device has no memory type for it");
         *known = (fgi_vk_measurement){*desc, {required.size, required.alignment, type}};
     }
     *needs = known->needs;
@@ -245,9 +246,9 @@ static fg_result allocate_with_hook(fgi_vk_session *session, const fg_memory_nee
     if (memory->memory && memory->offset % required.alignment == 0 && (memory->mapped || !map))
         return FG_OK;
     hook->release(memory, hook->user);
-    return fgi_vk_fail(&session->error, FG_ERROR_ARGUMENT,
-                       "the memory hook must give memory, at an offset that has the alignment "
-                       "asked for, and mapped if that is asked for");
+    return fgi_make_error(&session->error, FG_ERROR_ARGUMENT,
+                          "the memory hook must give memory, at an offset that has the alignment "
+                          "asked for, and mapped if that is asked for");
 }
 
 static fg_result allocate(fgi_vk_session *session, const fg_memory_needs *needs,
@@ -352,7 +353,14 @@ static fg_result write_mapped(void *self, void *heap, uint64_t handle, uint64_t 
 static fg_result read_mapped(void *self, void *heap, uint64_t handle, uint64_t offset, size_t size,
                              const void **data)
 {
-    (void)self, (void)handle, (void)size;
+    (void)size;
+    const fgi_vk_session *session = self;
+    for (uint32_t i = 0; i < session->frames.count; i++) {
+        const fgi_vk_frame *frame = &session->frames.items[i];
+        for (uint32_t k = 0; frame->skipped && k < frame->copied_to.count; k++)
+            if (frame->copied_to.items[k] == handle)
+                return FG_ERROR_CANCELLED;
+    }
     *data = (const char *)((fg_vk_memory *)heap)->mapped + offset;
     return FG_OK;
 }

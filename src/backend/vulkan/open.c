@@ -42,7 +42,8 @@ static const VkBool32 on = VK_TRUE;
 static const layer_setting synchronization[] = {
     {VALIDATION_LAYER, "validate_sync", 0, 1, &on},
     {VALIDATION_LAYER, "syncval_shader_accesses_heuristic", 0, 1, &on}};
-static const layer_settings checks_as_settings = {1000496000, NULL, 2, synchronization};
+static const layer_settings checks_as_settings = {
+    1000496000, NULL, sizeof synchronization / sizeof *synchronization, synchronization};
 
 /* The same for older layers, which always look at shaders. */
 static const VkValidationFeatureEnableEXT synchronization_feature =
@@ -100,13 +101,18 @@ static fg_result create_instance(opened *self, const char **extensions, uint32_t
     if (self->validation) {
         extensions[count] = choose_checks(self, &info.pNext);
         if (!extensions[count++])
-            return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                               "validation needs " VALIDATION_LAYER "; install it");
+            return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                                  "validation needs " VALIDATION_LAYER "; install it");
     }
     info.enabledExtensionCount = count;
     VkInstance instance;
-    if (fgi_vk_check(error, PROC(self, CreateInstance)(&info, callbacks, &instance),
-                     "vkCreateInstance"))
+    VkResult result = PROC(self, CreateInstance)(&info, callbacks, &instance);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT && info.pNext == &checks_as_settings) {
+        info.enabledExtensionCount--; /* an older loader refuses the name, but passes the chain on
+                                       */
+        result = PROC(self, CreateInstance)(&info, callbacks, &instance);
+    }
+    if (fgi_vk_check(error, result, "vkCreateInstance"))
         return error->code;
     self->desc.instance = instance;
     return FG_OK;
@@ -133,8 +139,8 @@ static fg_result open_instance(opened *self, const fg_vk_open_desc *desc, fg_err
 {
     uint32_t count = desc->instance_extension_count;
     if (count && !desc->instance_extensions)
-        return fgi_vk_fail(error, FG_ERROR_ARGUMENT,
-                           "there is an instance_extension_count, but no instance_extensions");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "there is an instance_extension_count, but no instance_extensions");
     const char **extensions =
         fg_allocate(&desc->settings.allocator, (size_t)count + 2, sizeof *extensions);
     if (!extensions)
@@ -208,9 +214,10 @@ static fg_result choose_gpu(opened *self, const fg_vk_open_desc *desc, fg_error 
     }
     if (best)
         return FG_OK;
-    return fgi_vk_fail(error, FG_ERROR_UNSUPPORTED,
-                       "no device has Vulkan 1.3%s; update the driver, or install Mesa's lavapipe",
-                       desc->can_present ? " and can present" : "");
+    return fgi_make_error(
+        error, FG_ERROR_UNSUPPORTED,
+        "no device has Vulkan 1.3%s; update the driver, or install Mesa's lavapipe",
+        desc->can_present ? " and can present" : "");
 }
 
 typedef struct features {
@@ -282,7 +289,7 @@ static void close_all(void *owner)
         PROC(self, DestroyDevice)(desc.device, desc.settings.callbacks);
     if (self->messenger)
         PROC(self, DestroyDebugUtilsMessengerEXT)
-        (desc.instance, self->messenger, desc.settings.callbacks);
+    (desc.instance, self->messenger, desc.settings.callbacks);
     if (desc.instance)
         PROC(self, DestroyInstance)(desc.instance, desc.settings.callbacks);
     fg_free(&desc.settings.allocator, self);

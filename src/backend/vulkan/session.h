@@ -36,6 +36,8 @@ typedef struct fgi_vk_frame {
     uint64_t value;  /* of the graphics timeline at its end; 0 if `end` tells instead */
     VkEvent end;
     bool submitted; /* by us */
+    bool skipped;   /* the latest look found it over, though the GPU never reached its end */
+    FGI_ARRAY(uint64_t) copied_to; /* buffers, so perhaps for the host to read */
     VkQueryPool queries;
     uint32_t query_capacity;
     fgi_vk_recorders primaries[FG_QUEUE_COUNT], forks[FG_QUEUE_COUNT];
@@ -68,8 +70,8 @@ typedef struct fgi_vk_session {
     fgi_vk_frame *frame;
     fgi_vk_run run;
     uint32_t batches_entered;
+    uint16_t idle_access; /* added to the source of each transition */
     atomic_uint forks_taken[FG_QUEUE_COUNT];
-    bool wrote_buffers; /* by a copy, so perhaps for the host */
     FGI_ARRAY(fgi_vk_batch) batches;
     FGI_ARRAY(VkSubmitInfo2) submits;
     FGI_ARRAY(fg_queue) submit_queues;

@@ -75,8 +75,9 @@ static fg_result abandon(fgi_vk_session *session, VkResult result)
 {
     for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
         fgi_vk_drain(session->device, queue);
-    return fgi_vk_fail(&session->error, FG_ERROR_DEVICE_LOST,
-                       "vkQueueSubmit2 failed with VkResult %d in the middle of a frame", result);
+    return fgi_make_error(&session->error, FG_ERROR_DEVICE_LOST,
+                          "vkQueueSubmit2 failed with VkResult %d in the middle of a frame",
+                          result);
 }
 
 /* One call takes each run of batches on one queue. A call for each queue would have to wait before

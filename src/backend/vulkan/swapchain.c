@@ -75,9 +75,9 @@ static fg_result load_functions(fg_vk_swapchain *self, const fg_device *device)
     SWAPCHAIN_FUNCTIONS(LOAD)
     if (all)
         return FG_OK;
-    return fgi_vk_fail(&self->error, FG_ERROR_UNSUPPORTED,
-                       "the device has no VK_KHR_swapchain; enable it, or give fg_vk_open "
-                       "can_present");
+    return fgi_make_error(&self->error, FG_ERROR_UNSUPPORTED,
+                          "the device has no VK_KHR_swapchain; enable it, or give fg_vk_open "
+                          "can_present");
 }
 
 static fg_result check_queue(fg_vk_swapchain *self)
@@ -88,8 +88,8 @@ static fg_result check_queue(fg_vk_swapchain *self)
         return self->error.code;
     if (presents && graphics.queue)
         return FG_OK;
-    return fgi_vk_fail(&self->error, FG_ERROR_UNSUPPORTED,
-                       "the graphics queue cannot present to this surface; choose one that can");
+    return fgi_make_error(&self->error, FG_ERROR_UNSUPPORTED,
+                          "the graphics queue cannot present to this surface; choose one that can");
 }
 
 static fg_result choose_format(fg_vk_swapchain *self, const fg_device *device, fg_format wanted)
@@ -107,8 +107,9 @@ static fg_result choose_format(fg_vk_swapchain *self, const fg_device *device, f
         }
     }
     const fg_format_info *info = fg_describe_format(wanted);
-    return fgi_vk_fail(&self->error, FG_ERROR_UNSUPPORTED,
-                       "the surface has no %s format; ask for another", info ? info->name : "sRGB");
+    return fgi_make_error(&self->error, FG_ERROR_UNSUPPORTED,
+                          "the surface has no %s format; ask for another",
+                          info ? info->name : "sRGB");
 }
 
 static fg_result choose_mode(fg_vk_swapchain *self, bool no_vsync)
@@ -163,7 +164,7 @@ static fg_result create_images(fg_vk_swapchain *self, VkFormat format)
     if (FGI_VK_CALL(error, self, GetSwapchainImagesKHR, self->handle, &count, NULL))
         return error->code;
     if (count > MAX_IMAGES)
-        return fgi_vk_fail(error, FG_ERROR_LIMIT, "the surface has over %d images", MAX_IMAGES);
+        return fgi_make_error(error, FG_ERROR_LIMIT, "the surface has over %d images", MAX_IMAGES);
     if (FGI_VK_CALL(error, self, GetSwapchainImagesKHR, self->handle, &count, handles))
         return error->code;
     self->image_count = count;
@@ -317,8 +318,9 @@ fg_result fg_vk_present(fg_vk_swapchain *swapchain)
 {
     uint32_t index = swapchain->current;
     if (index == FG_NONE)
-        return fgi_vk_fail(&swapchain->error, FG_ERROR_CALL_ORDER,
-                           "there is no back buffer to present; get one from fg_vk_acquire first");
+        return fgi_make_error(
+            &swapchain->error, FG_ERROR_CALL_ORDER,
+            "there is no back buffer to present; get one from fg_vk_acquire first");
     if (draw(swapchain, &swapchain->images[index]))
         return swapchain->error.code;
     VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
@@ -349,8 +351,8 @@ fg_vk_swapchain *fg_vk_create_swapchain(fg_graph *graph, const fg_vk_swapchain_d
     const fg_device *device = graph ? fg_graph_device(graph) : NULL;
     const fgi_vk_device *vulkan = fgi_vk_device_of(device);
     if (!vulkan || !desc || !desc->surface) {
-        fgi_vk_fail(error, FG_ERROR_ARGUMENT,
-                    "fg_vk_create_swapchain needs a graph on a Vulkan device, and a surface");
+        fgi_make_error(error, FG_ERROR_ARGUMENT,
+                       "fg_vk_create_swapchain needs a graph on a Vulkan device, and a surface");
         return NULL;
     }
     fg_vk_swapchain *self = fg_allocate(&vulkan->desc.settings.allocator, 1, sizeof *self);

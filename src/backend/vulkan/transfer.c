@@ -43,15 +43,33 @@ static VkOffset3D far_corner(const fg_site *site)
     return (VkOffset3D){(int32_t)extent.width, (int32_t)extent.height, (int32_t)extent.depth};
 }
 
-static void clear(const fgi_vk_functions *vk, VkCommandBuffer commands, const fg_transfer *transfer)
+/* Vulkan fills whole words. Our own buffers are rounded up to them, and the user's are not. */
+static bool has_loose_bytes(const fg_transfer *clear)
+{
+    const fg_declared_resource *resource = (const fg_declared_resource *)clear->target.shape;
+    return clear->size % 4 && resource->origin == FG_IMPORTED;
+}
+
+static void clear_buffer(const fgi_vk_device *device, VkCommandBuffer commands,
+                         const fg_transfer *transfer)
+{
+    VkBuffer buffer = buffer_of(&transfer->target);
+    uint64_t start = transfer->target.offset;
+    uint64_t loose = has_loose_bytes(transfer) ? transfer->size % 4 : 0;
+    uint64_t filled = fgi_align(transfer->size - loose, 4);
+    device->vk.CmdFillBuffer(commands, buffer, start, filled, transfer->value.uints[0]);
+    if (loose) {
+        fgi_vk_publish(device, commands, VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT,
+                       VK_ACCESS_2_TRANSFER_READ_BIT);
+        device->vk.CmdCopyBuffer(commands, buffer, buffer, 1,
+                                 &(VkBufferCopy){start, start + filled, loose});
+    }
+}
+
+static void clear_image(const fgi_vk_functions *vk, VkCommandBuffer commands,
+                        const fg_transfer *transfer)
 {
     const fg_site *target = &transfer->target;
-    if (is_buffer(target)) {
-        vk->CmdFillBuffer(commands, buffer_of(target), target->offset,
-                          transfer->size % 4 ? VK_WHOLE_SIZE : transfer->size,
-                          transfer->value.uints[0]);
-        return;
-    }
     VkClearValue value = fgi_vk_clear_value(&transfer->value);
     VkImageSubresourceLayers first = layers_of(target, 0);
     VkImageSubresourceRange range = {first.aspectMask, first.mipLevel, target->range.mips,
@@ -156,6 +174,8 @@ static const char *obstacle(const fgi_vk_device *device, fg_queue queue,
     const fg_site *target = &transfer->target, *source = &transfer->source;
     if (!(device->families[queue].queueFlags & queue_needed(transfer)))
         return "this transfer needs the graphics queue; take fg_async off the pass";
+    if (transfer->op == FG_TRANSFER_CLEAR && transfer->size < 4 && has_loose_bytes(transfer))
+        return "Vulkan cannot clear under 4 bytes of an imported buffer; use fg_upload";
     if (transfer->op == FG_TRANSFER_RESOLVE &&
         !has_feature(device, target, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT))
         return "Vulkan resolves only colour targets in a transfer; use fg_target.resolve";
@@ -164,6 +184,16 @@ static const char *obstacle(const fgi_vk_device *device, fg_queue queue,
           has_feature(device, target, VK_FORMAT_FEATURE_BLIT_DST_BIT)))
         return "the device cannot blit between these formats; draw the one into the other";
     return NULL;
+}
+
+static void note_copy_target(fg_context *context, uint64_t buffer)
+{
+    fgi_vk_session *session = context->session;
+    fgi_vk_frame *frame = session->frame;
+    if (FGI_VK_RESERVE(session, frame->copied_to, frame->copied_to.count + 1))
+        frame->copied_to.items[frame->copied_to.count++] = buffer;
+    else
+        fg_fail_with(context, fgi_vk_out_of_memory(&session->error), session->error.message);
 }
 
 void fgi_vk_transfer(fg_context *context, const fg_transfer *transfer)
@@ -177,10 +207,14 @@ void fgi_vk_transfer(fg_context *context, const fg_transfer *transfer)
     }
     switch (transfer->op) {
     case FG_TRANSFER_CLEAR:
-        clear(&device->vk, context->commands, transfer);
+        if (is_buffer(&transfer->target))
+            clear_buffer(device, context->commands, transfer);
+        else
+            clear_image(&device->vk, context->commands, transfer);
         break;
     case FG_TRANSFER_COPY:
-        session->wrote_buffers |= is_buffer(&transfer->target);
+        if (is_buffer(&transfer->target))
+            note_copy_target(context, transfer->target.handle);
         copy(&device->vk, context->commands, transfer);
         break;
     case FG_TRANSFER_RESOLVE:
