@@ -9,3 +9,7 @@ if(TARGET framegraph::opengl_egl)
   target_link_libraries(test_gpu PUBLIC framegraph::opengl_egl)
   target_compile_definitions(test_gpu PRIVATE TESTS_HAVE_OPENGL)
 endif()
+
+find_package(Threads REQUIRED)
+add_library(test_pool STATIC pool.c)
+target_link_libraries(test_pool PUBLIC framegraph::core Threads::Threads)

@@ -1,0 +1,66 @@
+#define _POSIX_C_SOURCE 200809L
+#include "pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct pool {
+    pthread_barrier_t start, end;
+    fg_job *job; /* NULL ends the threads */
+    void *data;
+    uint32_t count;
+    atomic_uint next_job, next_thread;
+    pthread_t threads[];
+} pool;
+
+static void take_jobs(pool *self, uint32_t thread)
+{
+    for (uint32_t index; (index = atomic_fetch_add(&self->next_job, 1)) < self->count;)
+        self->job(self->data, index, thread);
+    pthread_barrier_wait(&self->end);
+}
+
+static void *work(void *argument)
+{
+    pool *self = argument;
+    uint32_t thread = atomic_fetch_add(&self->next_thread, 1) + 1;
+    for (pthread_barrier_wait(&self->start); self->job; pthread_barrier_wait(&self->start))
+        take_jobs(self, thread);
+    return NULL;
+}
+
+static void run(fg_job *job, void *data, uint32_t count, void *user)
+{
+    pool *self = user;
+    self->job = job;
+    self->data = data;
+    self->count = count;
+    atomic_store(&self->next_job, 0);
+    pthread_barrier_wait(&self->start);
+    take_jobs(self, 0);
+}
+
+fg_jobs pool_start(uint32_t threads)
+{
+    pool *self = calloc(1, sizeof *self + threads * sizeof(pthread_t));
+    if (!self || pthread_barrier_init(&self->start, NULL, threads) ||
+        pthread_barrier_init(&self->end, NULL, threads))
+        abort();
+    for (uint32_t i = 1; i < threads; i++)
+        if (pthread_create(&self->threads[i], NULL, work, self))
+            abort();
+    return (fg_jobs){threads, run, self};
+}
+
+void pool_stop(const fg_jobs *jobs)
+{
+    pool *self = jobs->user;
+    self->job = NULL;
+    pthread_barrier_wait(&self->start);
+    for (uint32_t i = 1; i < jobs->threads; i++)
+        pthread_join(self->threads[i], NULL);
+    pthread_barrier_destroy(&self->start);
+    pthread_barrier_destroy(&self->end);
+    free(self);
+}
