@@ -1,16 +1,21 @@
 /*
  * Ready-made frame passes, in framegraph::passes. The rules at the top of framegraph.h apply, and:
  *
- *   Making    Each fg_create_ function gives a frame pass that you own, or none on failure. A NULL
- *             name or descriptor means the default. fg_destroy_frame_pass, or the end of the graph,
- *             frees it with all that it made, and nothing that it was given.
- *   Settings  Each fg_..._settings gives the pass's descriptor, to read or change in place while it
- *             lives; NULL for any other pass. The descriptor is read whenever the pass is added to
- * a frame, so it may name that frame's transients. Keep its resources as they are from then until
- * the frame has run. `constants`, `view` and `user` are borrowed. Cameras   In a camera's lists, a
- * `color` or `depth` of none is the camera's own, resolved if it has a resolve target; and of any
- * texture as large as the camera's target, a pass works on the camera's rectangle alone. Elsewhere
- * a `color` of none is the back buffer.
+ * Each fg_create_ function gives a frame pass that you own, or none on failure. A NULL name or
+ * descriptor means the default. fg_destroy_frame_pass, or the end of the graph, frees the pass with
+ * all that it made, and nothing that it was given.
+ *
+ * Each _settings function gives the pass's descriptor, to read or change in place while it lives;
+ * NULL for any other pass. The descriptor is read whenever the pass is added to a frame, so it may
+ * name that frame's transients. Keep its resources as they are from then until the frame has run.
+ * `constants`, `view` and `user` are borrowed.
+ *
+ * In a camera's lists, a `color` or `depth` of none is the camera's own, resolved if it has a
+ * resolve target. There, of any texture as large as the camera's target, a pass works on the
+ * camera's rectangle alone. Elsewhere a `color` of none is the back buffer.
+ *
+ * Mips, grabs, shadows, effects and what follows them are groups: their work is done by inner
+ * passes, which run between the group's before passes and its own hooks.
  */
 #ifndef FRAMEGRAPH_PASSES_H
 #define FRAMEGRAPH_PASSES_H
@@ -80,7 +85,7 @@ FG_API fg_grab_desc *fg_grab_settings(fg_pass pass);
 /* ---- The scene ---- */
 
 /* Where a camera is: column-major matrices, into the clip space of program.h. The projection may be
-   perspective or orthographic, reversed or infinite. Set them before the passes are added. */
+   perspective, or orthographic along -z; reversed or infinite. Set them before a pass is added. */
 typedef struct fg_view {
     float world_to_view[16];
     float projection[16];

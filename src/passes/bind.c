@@ -19,8 +19,8 @@ static fg_use use_of(const fgi_slot *slot, const fg_bind *bind)
 
 static fg_result unbound(const fgi_slot *slot, fg_error *error)
 {
-    return fgi_decline(error, FG_ERROR_ARGUMENT, "\"%s\" has no resource; set bindings[%u]",
-                       slot->name, slot->binding);
+    return fgi_make_error(error, FG_ERROR_ARGUMENT, "\"%.200s\" has no resource; set bindings[%u]",
+                          slot->name, slot->binding);
 }
 
 void fg_binds(fg_pass pass, fg_program program, const fg_bind *bindings)
@@ -65,7 +65,7 @@ static fg_result look_up(fg_context *context, const fg_use *use, fgi_bound *boun
     *bound = (fgi_bound){.use = *use};
     if (fg_look_up(context, use, &bound->found))
         return FG_OK;
-    return fgi_decline(error, FG_ERROR_UNDECLARED, "it binds what the pass did not declare");
+    return fgi_make_error(error, FG_ERROR_UNDECLARED, "it binds what the pass did not declare");
 }
 
 static fg_result place_in_buffer(const fg_context *context, const fg_bind *bind, uint32_t alignment,
@@ -73,17 +73,18 @@ static fg_result place_in_buffer(const fg_context *context, const fg_bind *bind,
 {
     uint64_t whole = bound->found.shape->size;
     if (bind->offset % alignment)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "make the offset into \"%s\" a multiple of %u",
-                           resource_name(context, bound), alignment);
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "make the offset into \"%.200s\" a multiple of %u",
+                              resource_name(context, bound), alignment);
     uint64_t rest = bind->offset < whole ? whole - bind->offset : 0;
     bound->offset = bind->offset;
     bound->size = bind->size ? bind->size : rest;
     if (!rest || bound->size > rest || bound->size < needed)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "it needs %llu bytes from offset %llu of \"%s\", and is given %llu",
-                           (unsigned long long)FGI_MAX(needed, bind->size),
-                           (unsigned long long)bind->offset, resource_name(context, bound),
-                           (unsigned long long)FGI_MIN(rest, bound->size));
+        return fgi_make_error(
+            error, FG_ERROR_ARGUMENT,
+            "it needs %llu bytes from offset %llu of \"%.200s\", and is given %llu",
+            (unsigned long long)FGI_MAX(needed, bind->size), (unsigned long long)bind->offset,
+            resource_name(context, bound), (unsigned long long)FGI_MIN(rest, bound->size));
     return FG_OK;
 }
 
@@ -142,15 +143,16 @@ fg_result fgi_find_slot(fg_context *context, const fgi_slot *slot, const fg_bind
     if (!bind->resource.id)
         return unbound(slot, error);
     if (bind->sampler >= FGI_COMPARE)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "bindings[%u].sampler must be fg_sampler bits",
-                           slot->binding);
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "bindings[%u].sampler must be fg_sampler bits", slot->binding);
     fg_use use = use_of(slot, bind);
     if (look_up(context, &use, bound, error))
         return error->code;
     const char *why = mismatch(slot, &bound->found);
     if (why)
-        return fgi_decline(error, FG_ERROR_USAGE, "\"%s\", bound to \"%s\" (binding %u), %s",
-                           resource_name(context, bound), slot->name, slot->binding, why);
+        return fgi_make_error(error, FG_ERROR_USAGE,
+                              "\"%.200s\", bound to \"%.200s\" (binding %u), %s",
+                              resource_name(context, bound), slot->name, slot->binding, why);
     if (slot->view == FG_BUFFER)
         return place_in_buffer(context, bind, 256, slot->size, bound, error);
     bound->sampler = sampler_of(slot, bind->sampler, &bound->found);

@@ -20,7 +20,7 @@ static fg_result choose_pipeline(fg_programs *programs, fgi_program *program, fg
     }
     fgi_pipeline *made = fg_allocate(&programs->allocator, 1, sizeof *made);
     if (!made)
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     if (programs->driver->create_pipeline(programs->self, program->native, &call->key,
                                           &call->pipeline, error)) {
         fg_free(&programs->allocator, made);
@@ -48,10 +48,11 @@ static fg_result bind_inputs(fg_context *context, const fg_bind *bindings, const
     const fgi_interface *layout = call->layout;
     size_t given = constants ? constants_size : 0;
     if (given < layout->constants_size)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "it has %u bytes of push constants, and is given %zu; set constants and "
-                           "constants_size",
-                           layout->constants_size, given);
+        return fgi_make_error(
+            error, FG_ERROR_ARGUMENT,
+            "it has %u bytes of push constants, and is given %zu; set constants and "
+            "constants_size",
+            layout->constants_size, given);
     call->constants = constants;
     for (uint32_t i = 0; i < layout->slot_count; i++) {
         const fgi_slot *slot = &layout->slots[i];
@@ -65,7 +66,8 @@ static void fail(fg_context *context, const fgi_program *program, const fg_error
 {
     fg_error named = *error;
     if (program)
-        fgi_decline(&named, error->code, "program \"%s\": %s", program->name, error->message);
+        fgi_make_error(&named, error->code, "program \"%.200s\": %s", program->name,
+                       error->message);
     fg_fail_with(context, named.code, named.message);
 }
 
@@ -87,10 +89,11 @@ static fg_result key_colors(const fg_draw_state *state, fgi_call *call, fg_error
             continue;
         fg_number_kind number = fgi_shader_number(key->formats.colors[i]);
         if (number != call->layout->output_numbers[i])
-            return fgi_decline(error, FG_ERROR_ATTACHMENTS,
-                               "colour target %u is %s, and the shader's output is another kind of "
-                               "number: float, signed or unsigned",
-                               i, fg_describe_format(key->formats.colors[i])->name);
+            return fgi_make_error(
+                error, FG_ERROR_ATTACHMENTS,
+                "colour target %u is %s, and the shader's output is another kind of "
+                "number: float, signed or unsigned",
+                i, fg_describe_format(key->formats.colors[i])->name);
         if (state->blend && number == FG_FLOAT && !(state->unblended >> i & 1))
             key->blended |= (uint8_t)(1U << i);
     }
@@ -104,7 +107,7 @@ static fg_result make_key(const fg_context *context, const fg_draw_state *state,
     if ((unsigned)state->cull > FG_CULL_FRONT || (unsigned)state->blend > FG_BLEND_MULTIPLY ||
         (unsigned)state->depth_test > FG_NEVER || (unsigned)state->stencil_test > FG_NEVER ||
         (unsigned)state->stencil_op > FG_STENCIL_INVERT)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "a field of `state` is outside its enum");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "a field of `state` is outside its enum");
     fgi_pipeline_key *key = &call->key;
     key->formats = fg_formats(context);
     key->cull = (uint8_t)state->cull;
@@ -120,9 +123,10 @@ static fg_result make_key(const fg_context *context, const fg_draw_state *state,
     }
     if ((key->depth_write && is_read_only(context, FG_DEPTH_SLOT)) ||
         (key->stencil_op && is_read_only(context, FG_STENCIL_SLOT)))
-        return fgi_decline(error, FG_ERROR_USAGE,
-                           "it writes depth or stencil that the pass declared read-only; turn off "
-                           "depth_write and stencil_op, or declare the write");
+        return fgi_make_error(
+            error, FG_ERROR_USAGE,
+            "it writes depth or stencil that the pass declared read-only; turn off "
+            "depth_write and stencil_op, or declare the write");
     return key_colors(state, call, error);
 }
 
@@ -141,8 +145,8 @@ static fg_result bind_geometry(fg_context *context, const fg_draw_desc *desc, fg
     if (!layout->attribute_count)
         return FG_OK;
     if (!desc->vertices.resource.id)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "its vertex shader has inputs; set `vertices`");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "its vertex shader has inputs; set `vertices`");
     if (layout->per_instance && !indirect)
         count = call->instances;
     else if (indexed)
@@ -155,10 +159,10 @@ static fg_result draw(fg_context *context, const fg_draw_desc *desc, fgi_program
                       fg_error *error)
 {
     if (program->layout.compute)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "it computes; run it with fg_dispatch");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "it computes; run it with fg_dispatch");
     if (!context->rendering.width)
-        return fgi_decline(error, FG_ERROR_CALL_ORDER,
-                           "call fg_draw in the execute callback of a render pass");
+        return fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                              "call fg_draw in the execute callback of a render pass");
     fgi_call call = {.layout = &program->layout,
                      .program = program->native,
                      .state = &desc->state,
@@ -196,7 +200,7 @@ static fg_result covered_threads(const fg_dispatch_desc *desc, const fgi_call *c
             found = &call->slots[i].found;
     }
     if (!found)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "`cover` must be a texture that it binds");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "`cover` must be a texture that it binds");
     fg_range range = found->use->range;
     threads[0] = fgi_mip_extent(found->shape->width, range.mip);
     threads[1] = fgi_mip_extent(found->shape->height, range.mip);
@@ -214,10 +218,11 @@ static fg_result count_groups(const fg_dispatch_desc *desc, fgi_call *call, fg_e
             threads[0] ? (FGI_MAX(threads[axis], 1) - 1) / call->layout->group_size[axis] + 1
                        : FGI_MAX(desc->groups[axis], 1);
         if (call->groups[axis] > FG_MAX_GROUPS)
-            return fgi_decline(error, FG_ERROR_LIMIT,
-                               "%u groups along one axis are more than FG_MAX_GROUPS; use larger "
-                               "groups, or another axis too",
-                               call->groups[axis]);
+            return fgi_make_error(
+                error, FG_ERROR_LIMIT,
+                "%u groups along one axis are more than FG_MAX_GROUPS; use larger "
+                "groups, or another axis too",
+                call->groups[axis]);
     }
     return FG_OK;
 }
@@ -226,15 +231,16 @@ static fg_result dispatch(fg_context *context, const fg_dispatch_desc *desc, fgi
                           fg_error *error)
 {
     if (!program->layout.compute)
-        return fgi_decline(error, FG_ERROR_ARGUMENT, "it draws; run it with fg_draw");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "it draws; run it with fg_draw");
     if (context->rendering.width || context->queue == FG_TRANSFER_QUEUE)
-        return fgi_decline(error, FG_ERROR_CALL_ORDER,
-                           "call fg_dispatch in the execute callback of a compute or plain pass");
+        return fgi_make_error(
+            error, FG_ERROR_CALL_ORDER,
+            "call fg_dispatch in the execute callback of a compute or plain pass");
     bool indirect = desc->indirect.resource.id;
     int sizes = (desc->groups[0] != 0) + (desc->threads[0] != 0) + (desc->cover.id != 0) + indirect;
     if (sizes > 1)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "set only one of groups, threads, cover and indirect");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "set only one of groups, threads, cover and indirect");
     if (!sizes)
         return FG_OK;
     fgi_call call = {.layout = &program->layout, .program = program->native};

@@ -6,7 +6,7 @@
 #ifndef FGI_DRIVER_H
 #define FGI_DRIVER_H
 
-#include "base/memory.h"
+#include "base/error.h"
 
 #include <framegraph/program.h>
 
@@ -116,8 +116,5 @@ typedef struct fgi_driver {
 /* Each folder's CMakeLists.txt adds its sources to framegraph_passes, and defines FGI_HAS_VULKAN or
    FGI_HAS_OPENGL, if its back end is built. */
 extern const fgi_driver fgi_vulkan_driver, fgi_opengl_driver;
-
-/* Fills in `error`, and returns `code`. */
-fg_result fgi_decline(fg_error *error, fg_result code, const char *format, ...) FGI_PRINTF(3, 4);
 
 #endif

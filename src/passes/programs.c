@@ -3,7 +3,6 @@
 
 #include "triangle.vert.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 static const char addon_key = 0;
@@ -20,20 +19,10 @@ static const fgi_driver *const drivers[] = {
 #endif
     &null_driver, NULL};
 
-fg_result fgi_decline(fg_error *error, fg_result code, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->code = code;
-    return code;
-}
-
 void fgi_complain(fg_graph *graph, const char *kind, const char *name, const fg_error *error)
 {
     fg_error named;
-    fgi_decline(&named, error->code, "%s \"%s\": %s", kind, name, error->message);
+    fgi_make_error(&named, error->code, "%s \"%.200s\": %s", kind, name, error->message);
     fg_report(graph, named.code, named.message);
 }
 
@@ -101,7 +90,7 @@ static void close_programs(void *state)
 
 static fg_result out_of_memory(fg_error *error)
 {
-    return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+    return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
 }
 
 static fg_programs *open_programs(fg_graph *graph, fg_error *error)
@@ -111,8 +100,8 @@ static fg_programs *open_programs(fg_graph *graph, fg_error *error)
     while (*driver && strcmp((*driver)->api, device->api) != 0)
         driver++;
     if (!*driver) {
-        fgi_decline(error, FG_ERROR_UNSUPPORTED, "this build runs no programs on \"%s\" devices",
-                    device->api);
+        fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                       "this build runs no programs on \"%.200s\" devices", device->api);
         return NULL;
     }
     fg_programs *programs = fg_allocate(&device->allocator, 1, sizeof *programs);
@@ -141,8 +130,9 @@ static fg_result reflect_program(const fg_program_desc *desc, fgi_interface *lay
 {
     layout->compute = desc->compute.words != NULL;
     if (layout->compute == (desc->vertex.words != NULL))
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "give either a compute shader, or a vertex or fragment shader or both");
+        return fgi_make_error(
+            error, FG_ERROR_ARGUMENT,
+            "give either a compute shader, or a vertex or fragment shader or both");
     if (layout->compute)
         return fgi_reflect(desc->compute, FG_COMPUTE_STAGE, layout, error);
     if (fgi_reflect(desc->vertex, FG_VERTEX_STAGE, layout, error) ||
@@ -152,10 +142,11 @@ static fg_result reflect_program(const fg_program_desc *desc, fgi_interface *lay
     layout->vertex_stride = desc->vertex_stride ? desc->vertex_stride : layout->vertex_size;
     if (layout->vertex_stride < layout->vertex_size || layout->vertex_stride % 4 ||
         layout->vertex_stride > 2048)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "vertex_stride is %u; make it a multiple of 4 from %u, the size of the "
-                           "shader's inputs, to 2048",
-                           layout->vertex_stride, layout->vertex_size);
+        return fgi_make_error(
+            error, FG_ERROR_ARGUMENT,
+            "vertex_stride is %u; make it a multiple of 4 from %u, the size of the "
+            "shader's inputs, to 2048",
+            layout->vertex_stride, layout->vertex_size);
     return FG_OK;
 }
 
@@ -223,9 +214,9 @@ fgi_program *fgi_find_program(const fg_graph *graph, fg_program handle, fg_error
         if (entry->program && entry->generation == handle.id >> 32)
             return entry->program;
     }
-    fgi_decline(error, FG_ERROR_STALE_HANDLE,
-                "its program %s; give one from fg_create_program on this graph",
-                handle.owner ? "was destroyed, or is another graph's" : "is none");
+    fgi_make_error(error, FG_ERROR_STALE_HANDLE,
+                   "its program %s; give one from fg_create_program on this graph",
+                   handle.owner ? "was destroyed, or is another graph's" : "is none");
     return NULL;
 }
 

@@ -69,8 +69,8 @@ static variables list(spvc_resources resources, spvc_resource_type type)
 static fg_result reject(const reflection *r, const spvc_reflected_resource *variable,
                         const char *why)
 {
-    return fgi_decline(r->error, FG_ERROR_ARGUMENT, "\"%s\" in the %s shader %s", variable->name,
-                       r->stage_name, why);
+    return fgi_make_error(r->error, FG_ERROR_ARGUMENT, "\"%.200s\" in the %s shader %s",
+                          variable->name, r->stage_name, why);
 }
 
 static fg_number_kind number_of(spvc_type type)
@@ -271,17 +271,18 @@ static fg_result reflect(spvc_context context, fg_spirv shader, SpvExecutionMode
     if (spvc_context_parse_spirv(context, shader.words, shader.size / 4, &parsed) ||
         spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed,
                                      SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &r->compiler))
-        return fgi_decline(r->error, FG_ERROR_ARGUMENT,
-                           "the %s shader is not SPIR-V, or its size is not in bytes: %s",
-                           r->stage_name, spvc_context_get_last_error_string(context));
+        return fgi_make_error(r->error, FG_ERROR_ARGUMENT,
+                              "the %s shader is not SPIR-V, or its size is not in bytes: %s",
+                              r->stage_name, spvc_context_get_last_error_string(context));
     if (spvc_compiler_set_entry_point(r->compiler, "main", model))
-        return fgi_decline(r->error, FG_ERROR_ARGUMENT,
-                           "the %s shader has no entry point 'main' for that stage", r->stage_name);
+        return fgi_make_error(r->error, FG_ERROR_ARGUMENT,
+                              "the %s shader has no entry point 'main' for that stage",
+                              r->stage_name);
     if (spvc_compiler_create_shader_resources(r->compiler, &r->declared) ||
         spvc_compiler_get_active_interface_variables(r->compiler, &used) ||
         spvc_compiler_create_shader_resources_for_active_variables(r->compiler, &r->used, used))
-        return fgi_decline(r->error, FG_ERROR_ARGUMENT, "the %s shader cannot be reflected: %s",
-                           r->stage_name, spvc_context_get_last_error_string(context));
+        return fgi_make_error(r->error, FG_ERROR_ARGUMENT, "the %s shader cannot be reflected: %s",
+                              r->stage_name, spvc_context_get_last_error_string(context));
     if (find_slots(r) || find_constants(r))
         return r->error->code;
     if (r->stage == FG_VERTEX_STAGE)
@@ -303,12 +304,12 @@ fg_result fgi_reflect(fg_spirv shader, fg_stage stage, fgi_interface *layout, fg
     reflection r = {
         .stage = stage, .stage_name = stages[stage].name, .layout = layout, .error = error};
     if (shader.size % 4)
-        return fgi_decline(error, FG_ERROR_ARGUMENT,
-                           "the size of the %s shader must be in bytes, a multiple of 4",
-                           r.stage_name);
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "the size of the %s shader must be in bytes, a multiple of 4",
+                              r.stage_name);
     spvc_context context;
     if (spvc_context_create(&context))
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     fg_result result = reflect(context, shader, stages[stage].model, &r);
     spvc_context_destroy(context);
     return result;

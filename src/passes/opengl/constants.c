@@ -19,9 +19,10 @@ static bool extend_name(fgi_gl_uniform *uniform, char open, unsigned index)
 
 static fg_result refuse(const walk *w)
 {
-    return fgi_decline(w->error, FG_ERROR_UNSUPPORTED,
-                       "on OpenGL, push constants are 32-bit numbers, in arrays of one dimension "
-                       "and a fixed length, nested a few levels at most");
+    return fgi_make_error(
+        w->error, FG_ERROR_UNSUPPORTED,
+        "on OpenGL, push constants are 32-bit numbers, in arrays of one dimension "
+        "and a fixed length, nested a few levels at most");
 }
 
 static fg_result add_value(const walk *w, spvc_type type, fgi_gl_uniform uniform)
@@ -33,7 +34,7 @@ static fg_result add_value(const walk *w, spvc_type type, fgi_gl_uniform uniform
     if (spvc_type_get_bit_width(type) != 32 || program->uniforms.count == FGI_GL_MAX_UNIFORMS)
         return refuse(w);
     if (!FGI_RESERVE(program->allocator, program->uniforms, program->uniforms.count + 1))
-        return fgi_decline(w->error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(w->error, FG_ERROR_HOST_MEMORY, "out of host memory");
     uniform.number = base == SPVC_BASETYPE_UINT32  ? FG_UINT
                      : base == SPVC_BASETYPE_INT32 ? FG_SINT
                                                    : FG_FLOAT;

@@ -33,7 +33,7 @@ static fg_result open_driver(fg_graph *graph, const fg_allocator *allocator, voi
 {
     driver *made = fg_allocate(allocator, 1, sizeof *made);
     if (!made)
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     made->gl = fg_describe_device(fg_graph_device(graph))->self;
 
     made->allocator = allocator;
@@ -55,7 +55,7 @@ static fg_result create_program(void *self, const fg_program_desc *desc,
     const driver *d = self;
     fgi_gl_program *program = fg_allocate(d->allocator, 1, sizeof *program);
     if (!program)
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     *program = (fgi_gl_program){.gl = d->gl, .allocator = d->allocator, .layout = layout};
     fg_result result = fgi_gl_build_program(program, desc, error);
     if (result == FG_OK)
@@ -231,14 +231,14 @@ static fg_result set_blending(const fgi_gl *gl, const fgi_call *call, fg_error *
     for (uint32_t i = 0; blended && i < formats->color_count; i++) {
         const fg_format_info *info = fg_describe_format(formats->colors[i]);
         if (blended >> i & 1 && !(gl->formats[formats->colors[i]] & FGI_GL_BLENDS))
-            return fgi_decline(error, FG_ERROR_UNSUPPORTED, "this context cannot blend into %s",
-                               info->name);
+            return fgi_make_error(error, FG_ERROR_UNSUPPORTED, "this context cannot blend into %s",
+                                  info->name);
         if (info->number != FG_UINT && info->number != FG_SINT)
             spared |= ~blended & call->layout->outputs & 1U << i;
     }
     if (spared && !gl->Enablei)
-        return fgi_decline(error, FG_ERROR_UNSUPPORTED,
-                           "blending only some targets needs OpenGL ES 3.2");
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "blending only some targets needs OpenGL ES 3.2");
     fgi_gl_switch(gl, GL_BLEND, blended && !spared);
     for (uint32_t i = 0; spared && i < formats->color_count; i++)
         if (blended >> i & 1)

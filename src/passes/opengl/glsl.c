@@ -156,9 +156,9 @@ static void insert_format_macros(char *source)
 
 static fg_result refuse(const translation *t)
 {
-    return fgi_decline(t->error, FG_ERROR_UNSUPPORTED, "a shader has no form in OpenGL %s: %s",
-                       t->program->gl->es ? "ES" : "core",
-                       spvc_context_get_last_error_string(t->context));
+    return fgi_make_error(t->error, FG_ERROR_UNSUPPORTED, "a shader has no form in OpenGL %s: %s",
+                          t->program->gl->es ? "ES" : "core",
+                          spvc_context_get_last_error_string(t->context));
 }
 
 static fg_result translate(translation *t, const uint32_t *words, size_t count)
@@ -187,7 +187,7 @@ static fg_result translate(translation *t, const uint32_t *words, size_t count)
     size_t size = strlen(source) + 1;
     char *kept = fg_allocate(t->program->allocator, size, 1);
     if (!kept)
-        return fgi_decline(t->error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(t->error, FG_ERROR_HOST_MEMORY, "out of host memory");
     insert_format_macros(memcpy(kept, source, size));
     t->program->sources[t->stage] = kept;
     return FG_OK;
@@ -197,7 +197,7 @@ static fg_result translate_copy(translation *t, fg_spirv shader)
 {
     uint32_t *words = fg_allocate(t->program->allocator, shader.size, 1);
     if (!words)
-        return fgi_decline(t->error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(t->error, FG_ERROR_HOST_MEMORY, "out of host memory");
     hide_formats(memcpy(words, shader.words, shader.size), shader.size / sizeof *words);
     fg_result result = translate(t, words, shader.size / sizeof *words);
     fg_free(t->program->allocator, words);
@@ -209,7 +209,7 @@ fg_result fgi_gl_translate(fgi_gl_program *program, const fg_program_desc *desc,
     const fg_spirv shaders[FGI_GL_STAGE_COUNT] = {desc->fragment, desc->vertex, desc->compute};
     translation t = {.program = program, .error = error};
     if (spvc_context_create(&t.context))
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     fg_result result = FG_OK;
     for (t.stage = 0; t.stage < FGI_GL_STAGE_COUNT && result == FG_OK; t.stage++)
         if (shaders[t.stage].words)

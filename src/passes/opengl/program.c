@@ -54,15 +54,15 @@ static fg_result add_variant(fgi_gl_program *program, const uint8_t *formats, fg
 {
     const fgi_gl *gl = program->gl;
     if (!FGI_RESERVE(program->allocator, program->variants, program->variants.count + 1))
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     fgi_gl_variant *variant = &program->variants.items[program->variants.count];
     memcpy(variant->formats, formats, sizeof variant->formats);
     variant->name = gl->CreateProgram();
     char log[1024] = "";
     if (!link(program, variant, log, sizeof log)) {
         gl->DeleteProgram(variant->name);
-        return fgi_decline(error, FG_ERROR_UNSUPPORTED, "this OpenGL%s context refuses it: %s",
-                           gl->es ? " ES" : "", log);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED, "this OpenGL%s context refuses it: %s",
+                              gl->es ? " ES" : "", log);
     }
     for (uint32_t i = 0; i < program->uniforms.count; i++)
         variant->locations[i] =

@@ -3,9 +3,6 @@
 
 #include "passes/programs.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 static const char addon_key = 0;
 
 static void free_kit(void *state)
@@ -129,10 +126,10 @@ void *fgi_ready_state(fg_pass pass, const fgi_ready_type *type)
 
 bool fgi_ready_fail(fgi_ready *ready, fg_result code, const char *format, ...)
 {
-    fg_error error = {.code = code};
+    fg_error error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error.message, sizeof error.message, format, arguments);
+    fgi_make_error_list(&error, code, format, arguments);
     va_end(arguments);
     fgi_complain(ready->graph, "pass", fg_describe_frame_pass(ready->self)->name, &error);
     return false;

@@ -122,7 +122,7 @@ fg_rect fgi_clip(fg_rect rect, const fg_resource_desc *texture);
 bool fgi_check_view(fgi_ready *ready, const fg_view *view);
 
 /* Whether nearer points have the greater depth. */
-bool fgi_is_reversed(const fg_view *view);
+bool fgi_has_reversed_z(const fg_view *view);
 
 /* Column-major matrices of any alignment. The result may be one of the arguments. */
 void fgi_multiply(const float a[16], const float b[16], float product[16]);

@@ -74,7 +74,7 @@ static void declare_scene(fgi_ready *ready)
     if (prepass)
         memset(renders.colors, 0, sizeof renders.colors);
     if (state->desc.view)
-        renders.depth.clear.depth.reversed_z |= fgi_is_reversed(state->desc.view);
+        renders.depth.clear.depth.reversed_z |= fgi_has_reversed_z(state->desc.view);
     state->reversed = renders.depth.clear.depth.reversed_z;
     state->writes_depth = renders.depth.load != FG_READ_ONLY;
     fg_renders(ready->self, &renders);

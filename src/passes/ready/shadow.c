@@ -70,7 +70,7 @@ static frustum frustum_of(const fg_view *view)
 {
     float inverse[16];
     fgi_invert(view->projection, inverse);
-    float near_depth = fgi_is_reversed(view) ? 1 : 0;
+    float near_depth = fgi_has_reversed_z(view) ? 1 : 0;
     frustum edges;
     for (uint32_t i = 0; i < 4; i++) {
         float x = i & 1 ? 1 : -1, y = i & 2 ? 1 : -1;

@@ -25,7 +25,7 @@ static void declare_ssao(fgi_ready *ready)
     } horizons = {.radius = desc.radius,
                   .focal_length = hypotf(desc.view->projection[0], desc.view->projection[4]) *
                                   depth.bounds[2] / 2,
-                  .far_depth = fgi_is_reversed(desc.view) ? 0 : 1};
+                  .far_depth = fgi_has_reversed_z(desc.view) ? 0 : 1};
     fgi_invert(desc.view->projection, horizons.clip_to_view);
     memcpy(horizons.area, depth.bounds, sizeof horizons.area);
     fg_dispatch_desc dispatch = {

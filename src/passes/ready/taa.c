@@ -82,7 +82,7 @@ static void declare_taa(fgi_ready *ready)
     bool valid = fg_is_valid(ready->graph, ready->history);
 
     taa_constants constants = {.blend = valid ? desc.blend : 1,
-                               .far_depth = fgi_is_reversed(desc.view) ? 0 : 1};
+                               .far_depth = fgi_has_reversed_z(desc.view) ? 0 : 1};
     reprojection(desc.view, valid ? &state->previous : desc.view, constants.reproject);
     memcpy(constants.color_area, color.bounds, sizeof color.bounds);
     memcpy(constants.depth_area, depth.bounds, sizeof depth.bounds);

@@ -137,7 +137,7 @@ bool fgi_check_view(fgi_ready *ready, const fg_view *view)
                           "the pass is added");
 }
 
-bool fgi_is_reversed(const fg_view *view)
+bool fgi_has_reversed_z(const fg_view *view)
 {
     /* In perspective, depth is a + b / distance. An orthographic view looks along -z. */
     const float *projection = view->projection;

@@ -10,7 +10,7 @@ fg_result fgi_vkp_check(VkResult result, const char *call, fg_error *error)
         code = FG_ERROR_HOST_MEMORY;
     else if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
         code = FG_ERROR_DEVICE_MEMORY;
-    return fgi_decline(error, code, "%s failed with VkResult %d", call, result);
+    return fgi_make_error(error, code, "%s failed with VkResult %d", call, result);
 }
 
 static void close_driver(void *self)
@@ -62,7 +62,7 @@ static fg_result open_driver(fg_graph *graph, const fg_allocator *allocator, voi
     const fg_device *device = fg_graph_device(graph);
     fgi_vkp *vk = fg_allocate(allocator, 1, sizeof *vk);
     if (!vk)
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     vk->graph = graph;
     vk->allocator = allocator;
     vk->device = fg_vk_describe(device)->device;
@@ -141,7 +141,7 @@ static fg_result run(void *self, fg_context *context, const fgi_call *call, fg_e
     const fgi_interface *layout = call->layout;
     VkCommandBuffer commands = fg_vk_cmd(context);
     if (!commands)
-        return fgi_decline(error, FG_ERROR_DEVICE, "there is no command buffer to record into");
+        return fgi_make_error(error, FG_ERROR_DEVICE, "there is no command buffer to record into");
     VkPipelineBindPoint point =
         layout->compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
     vk->CmdBindPipeline(commands, point, (VkPipeline)call->pipeline);

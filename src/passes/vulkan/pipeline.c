@@ -20,17 +20,18 @@ static fg_result check_limits(const VkPhysicalDeviceLimits *limits, const fgi_in
     for (uint32_t i = 0; i < layout->slot_count; i++) {
         const fgi_slot *slot = &layout->slots[i];
         if (slot->unit >= most[slot->kind])
-            return fgi_decline(error, FG_ERROR_UNSUPPORTED,
-                               "this device allows %u bindings of the kind of \"%s\"; use fewer",
-                               most[slot->kind], slot->name);
+            return fgi_make_error(
+                error, FG_ERROR_UNSUPPORTED,
+                "this device allows %u bindings of the kind of \"%.200s\"; use fewer",
+                most[slot->kind], slot->name);
     }
     uint64_t threads = 1;
     for (uint32_t axis = 0; layout->compute && axis < 3; axis++) {
         threads *= layout->group_size[axis];
         if (layout->group_size[axis] > limits->maxComputeWorkGroupSize[axis] ||
             threads > limits->maxComputeWorkGroupInvocations)
-            return fgi_decline(error, FG_ERROR_UNSUPPORTED,
-                               "its workgroup is too large for this device; lower local_size");
+            return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                                  "its workgroup is too large for this device; lower local_size");
     }
     return FG_OK;
 }
@@ -95,7 +96,7 @@ fg_result fgi_vkp_create_program(void *self, const fg_program_desc *desc,
     fgi_vkp *vk = self;
     fgi_vkp_program *made = fg_allocate(vk->allocator, 1, sizeof *made);
     if (!made)
-        return fgi_decline(error, FG_ERROR_HOST_MEMORY, "out of host memory");
+        return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "out of host memory");
     made->interface = layout;
     if (check_limits(&vk->limits, layout, error) ||
         add_stage(vk, made, desc->compute, VK_SHADER_STAGE_COMPUTE_BIT, error) ||
@@ -296,9 +297,9 @@ fg_result fgi_vkp_create_pipeline(void *self, void *program, const fgi_pipeline_
         fg_format format = key->formats.colors[i];
         if (key->blended >> i & 1 &&
             !(vk->features[format] & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
-            return fgi_decline(error, FG_ERROR_UNSUPPORTED,
-                               "this device cannot blend %s; use another format",
-                               fg_describe_format(format)->name);
+            return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                                  "this device cannot blend %s; use another format",
+                                  fg_describe_format(format)->name);
     }
     VkPipeline made = VK_NULL_HANDLE;
     VkResult result = from->interface->compute ? create_compute(vk, from, &made)
