@@ -13,3 +13,7 @@ fg_program(random-graphs SOURCES write_graphs.c LIBRARIES test_random_graph fram
 fg_program(property-search SOURCES search.c shrink.c trial.c
            LIBRARIES test_random_graph framegraph::inspect)
 add_test(NAME properties COMMAND property-search 0 4000)
+
+fg_test(mistakes SOURCES mistakes.c LIBRARIES test_random_graph framegraph::inspect)
+fg_test(planted SOURCES planted.c forgery.c LIBRARIES framegraph::inspect)
+fg_test(mutants SOURCES mutants.c forgery.c LIBRARIES test_random_graph framegraph::inspect)

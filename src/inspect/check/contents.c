@@ -87,24 +87,6 @@ static bool follow_touch(follower *f, const check_touch *touch)
     return true;
 }
 
-/* An on_before hook may read or upload whatever its pass does not replace. */
-static bool follow_on_before(follower *f, uint32_t pass)
-{
-    CHECK_EACH_TOUCH (touch, f->c, pass) {
-        if (touch->load == FG_CLEAR || touch->load == FG_DISCARD)
-            continue;
-        CHECK_EACH_CELL (at, f->c, &f->grid, touch->resource, touch->range) {
-            cell *it = &f->cells[at.cell];
-            if (it->meant.kind != ZEROS || it->held.kind == CLEARED_BY)
-                continue;
-            if (!expect(f, pass, touch->resource, &at))
-                return false;
-            it->meant = it->held = (value){INHERITED, 0};
-        }
-    }
-    return true;
-}
-
 /* An on_after hook may read back whatever its pass declared. */
 static bool follow_on_after(follower *f, uint32_t pass)
 {
@@ -164,10 +146,7 @@ static bool follow_step(follower *f, const fg_step *step)
     const checker *c = f->c;
     const uint32_t *passes = c->plan->order + step->first_pass;
     follow_transfers(f, step);
-    for (uint32_t i = 0; i < step->pass_count; i++)
-        if (c->declared.passes[passes[i]].flags & FG_PASS_ON_BEFORE &&
-            !follow_on_before(f, passes[i]))
-            return false;
+
     for (uint32_t i = 0; i < step->attachment_count; i++)
         follow_load(f, &c->plan->attachments[step->first_attachment + i]);
     for (uint32_t i = 0; i < step->pass_count; i++)
