@@ -263,6 +263,18 @@ static void find_group_size(const reflection *r)
     }
 }
 
+/* SPIRV-Cross throws through its C API if asked for an entry point that is not there. */
+static bool choose_main(spvc_compiler compiler, SpvExecutionModel model)
+{
+    const spvc_entry_point *entries = NULL;
+    size_t count = 0;
+    spvc_compiler_get_entry_points(compiler, &entries, &count);
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].execution_model == model && strcmp(entries[i].name, "main") == 0)
+            return spvc_compiler_set_entry_point(compiler, "main", model) == SPVC_SUCCESS;
+    return false;
+}
+
 static fg_result reflect(spvc_context context, fg_spirv shader, SpvExecutionModel model,
                          reflection *r)
 {
@@ -274,7 +286,7 @@ static fg_result reflect(spvc_context context, fg_spirv shader, SpvExecutionMode
         return fgi_make_error(r->error, FG_ERROR_ARGUMENT,
                               "the %s shader is not SPIR-V, or its size is not in bytes: %s",
                               r->stage_name, spvc_context_get_last_error_string(context));
-    if (spvc_compiler_set_entry_point(r->compiler, "main", model))
+    if (!choose_main(r->compiler, model))
         return fgi_make_error(r->error, FG_ERROR_ARGUMENT,
                               "the %s shader has no entry point 'main' for that stage",
                               r->stage_name);
