@@ -7,6 +7,7 @@
 #include "constants.comp.h"
 #include "corners.vert.h"
 #include "depth.frag.h"
+#include "doubles.comp.h"
 #include "modify.comp.h"
 
 static void dispatch(fg_context *context, void *user)
@@ -61,13 +62,25 @@ static void an_image_with_no_format_takes_that_of_its_texture(void **state)
     }
 }
 
+static void an_image_is_loaded_and_stored_in_turn(void **state)
+{
+    fg_graph *graph = *state;
+    fg_begin(graph, NULL);
+    fg_resource image = fg_create_transient(graph, "image", &color_desc);
+    fg_dispatch_desc desc = {fg_create_program(graph, &(fg_program_desc){.compute = modify_comp}),
+                             .bindings[0] = {image}, .cover = image};
+    add_clear(graph, image, RED);
+    add_dispatch(graph, &desc);
+    expect_rows(graph, image, BLUE, BLUE);
+}
+
 static void a_shader_that_the_context_refuses_is_an_error_at_build(void **state)
 {
     fg_graph *graph = *state;
     fg_begin(graph, NULL);
-    fg_create_program(graph, &(fg_program_desc){"modify", .compute = modify_comp});
+    fg_create_program(graph, &(fg_program_desc){"doubles", .compute = doubles_comp});
     if (is_es())
-        expect_error(graph, fg_build(graph), FG_ERROR_UNSUPPORTED, "OpenGL ES context refuses");
+        expect_error(graph, fg_build(graph), FG_ERROR_UNSUPPORTED, "OpenGL ES");
     else
         assert_int_equal(fg_build(graph), FG_OK);
 }
@@ -111,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GL_TEST(push_constants_of_any_layout_arrive),
         GL_TEST(an_image_with_no_format_takes_that_of_its_texture),
+        GL_TEST(an_image_is_loaded_and_stored_in_turn),
         GL_TEST(a_shader_that_the_context_refuses_is_an_error_at_build),
         GL_TEST(a_draw_has_vulkans_conventions_and_leaves_the_applications),
     };

@@ -17,12 +17,12 @@ typedef struct entry {
     origin origin;
 } entry;
 
-#define REQUIRED(type, name) {offsetof(fgi_gl, name), "gl" #name, {0}},
-#define OPTIONAL(type, name, desktop, es, extensions)                                              \
+#define REQUIRED_ENTRY(type, name) {offsetof(fgi_gl, name), "gl" #name, {0}},
+#define OPTIONAL_ENTRY(type, name, desktop, es, extensions)                                        \
     {offsetof(fgi_gl, name), "gl" #name, {desktop, es, extensions}},
 
-static const entry required[] = {FGI_GL_FUNCTIONS(REQUIRED)};
-static const entry optional[] = {FGI_GL_OPTIONAL_FUNCTIONS(OPTIONAL)};
+static const entry required[] = {FGI_GL_FUNCTIONS(REQUIRED_ENTRY)};
+static const entry optional[] = {FGI_GL_OPTIONAL_FUNCTIONS(OPTIONAL_ENTRY)};
 
 static bool has_extension(const fgi_gl *gl, const char *name, size_t length)
 {
@@ -69,16 +69,16 @@ static fg_result read_version(fgi_gl *gl, const fg_gl_desc *desc, fg_error *erro
     gl->GetString = (PFNGLGETSTRINGPROC)desc->get_proc_address("glGetString");
     const char *text = gl->GetString ? (const char *)gl->GetString(GL_VERSION) : NULL;
     if (!text)
-        return fgi_gl_refuse(error, FG_ERROR_CALL_ORDER,
-                             "no OpenGL context is current on this thread, or get_proc_address "
-                             "does not find glGetString; make a context current first");
+        return fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                              "no OpenGL context is current on this thread, or get_proc_address "
+                              "does not find glGetString; make a context current first");
     char *dot;
     long major = strtol(text + strcspn(text, "0123456789"), &dot, 10);
     gl->version = (int)(major * 10 + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0));
     gl->es = strstr(text, "OpenGL ES") == text;
     if (!has(gl, 43, 31, ""))
-        return fgi_gl_refuse(error, FG_ERROR_UNSUPPORTED,
-                             "the context is \"%s\"; ask for OpenGL 4.3 or OpenGL ES 3.1", text);
+        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
+                              "the context is \"%s\"; ask for OpenGL 4.3 or OpenGL ES 3.1", text);
     return FG_OK;
 }
 
@@ -179,10 +179,11 @@ fg_result fgi_gl_load(fgi_gl *gl, const fg_gl_desc *desc, fg_error *error)
         return result;
     for (size_t i = 0; i < sizeof required / sizeof *required; i++)
         if (!load(gl, desc, &required[i], ""))
-            return fgi_gl_refuse(error, FG_ERROR_UNSUPPORTED,
-                                 "get_proc_address does not find %s; give a loader that finds core "
-                                 "functions too",
-                                 required[i].name);
+            return fgi_make_error(
+                error, FG_ERROR_UNSUPPORTED,
+                "get_proc_address does not find %s; give a loader that finds core "
+                "functions too",
+                required[i].name);
 
     /* Loaders may return an address for any name, so only the context can say what it has. */
     for (size_t i = 0; i < sizeof optional / sizeof *optional; i++) {

@@ -3,6 +3,7 @@
 #define FGI_GL_BACKEND_H
 
 #include "backend/opengl/api.h"
+#include "base/error.h"
 #include "base/format.h"
 
 /* A handle is an OpenGL name in the low half, and these. */
@@ -172,8 +173,6 @@ static inline const fg_format_info *fgi_gl_info(const fg_shape *shape)
 
 /* ---- device.c ---- */
 
-/* Fills in `error`, and returns `code`. */
-fg_result fgi_gl_refuse(fg_error *error, fg_result code, const char *format, ...) FGI_PRINTF(3, 4);
 fg_result fgi_gl_no_memory(fg_error *error);
 
 /* Fails the frame with the session's error, unless `result` is FG_OK. Returns whether it is. */

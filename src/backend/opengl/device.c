@@ -1,28 +1,15 @@
 /* The device, its sessions, and names for debuggers. */
 #include "backend/opengl/backend.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 enum {
     DEFAULT_FRAMES_IN_FLIGHT = 3
 };
 
-fg_result fgi_gl_refuse(fg_error *error, fg_result code, const char *format, ...)
-{
-    if (!error)
-        return code;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->code = code;
-    return code;
-}
-
 fg_result fgi_gl_no_memory(fg_error *error)
 {
-    return fgi_gl_refuse(error, FG_ERROR_HOST_MEMORY, "host memory ran out");
+    return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "host memory ran out");
 }
 
 bool fgi_gl_check(fg_context *context, fg_result result)
@@ -190,11 +177,11 @@ static fg_backend backend_of(const fgi_gl_device *device)
 static fg_result check_desc(const fg_gl_desc *desc, fg_error *error)
 {
     if (!desc || !desc->get_proc_address)
-        return fgi_gl_refuse(error, FG_ERROR_ARGUMENT,
-                             "fg_gl_adopt needs get_proc_address, such as glfwGetProcAddress");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "fg_gl_adopt needs get_proc_address, such as glfwGetProcAddress");
     if (desc->settings.frames_in_flight > FG_GL_MAX_FRAMES_IN_FLIGHT)
-        return fgi_gl_refuse(error, FG_ERROR_LIMIT, "frames_in_flight is %u; the most is %d",
-                             desc->settings.frames_in_flight, FG_GL_MAX_FRAMES_IN_FLIGHT);
+        return fgi_make_error(error, FG_ERROR_LIMIT, "frames_in_flight is %u; the most is %d",
+                              desc->settings.frames_in_flight, FG_GL_MAX_FRAMES_IN_FLIGHT);
     return FG_OK;
 }
 

@@ -1,5 +1,6 @@
 /* A headless context through EGL. This is a library of its own, on the back end's public API. */
-#include <framegraph/backend.h>
+#include "base/error.h"
+
 #include <framegraph/opengl_egl.h>
 
 #define EGL_NO_X11
@@ -7,7 +8,6 @@
 #include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -131,10 +131,7 @@ static bool start_validation(headless *self)
 
 static fg_device *refuse(fg_error *error, fg_result code, const char *message)
 {
-    if (error) {
-        error->code = code;
-        snprintf(error->message, sizeof error->message, "%s", message);
-    }
+    fgi_make_error(error, code, "%s", message);
     return NULL;
 }
 

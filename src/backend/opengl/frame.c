@@ -46,8 +46,8 @@ fg_result fgi_gl_begin_frame(fg_context *context, uint64_t frame, void *target, 
 
 static fg_result lose(fgi_gl_session *session)
 {
-    return fgi_gl_refuse(&session->error, FG_ERROR_DEVICE_LOST,
-                         "the OpenGL context was lost, or is not current on this thread");
+    return fgi_make_error(&session->error, FG_ERROR_DEVICE_LOST,
+                          "the OpenGL context was lost, or is not current on this thread");
 }
 
 /* Notes the frames that have finished, and waits for those up to `awaited`. */

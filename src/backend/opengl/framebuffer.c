@@ -102,10 +102,10 @@ static fg_result create(fgi_gl_session *session, const fgi_gl_surfaces *surfaces
     if (status == GL_FRAMEBUFFER_COMPLETE)
         return FG_OK;
     gl->DeleteFramebuffers(1, &made->name);
-    return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                         "OpenGL cannot make a framebuffer of these targets (status 0x%x); check "
-                         "that each import is as its descriptor says",
-                         status);
+    return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                          "OpenGL cannot make a framebuffer of these targets (status 0x%x); check "
+                          "that each import is as its descriptor says",
+                          status);
 }
 
 fg_result fgi_gl_find_framebuffer(fgi_gl_session *session, const fgi_gl_surfaces *surfaces,

@@ -72,10 +72,10 @@ fg_result fgi_gl_take_imports(fg_context *context)
         uint64_t handle = context->handles[i];
         const char *fault = fault_of(session->gl, handle, &resource->shape);
         if (fault)
-            return fgi_gl_refuse(&session->error, FG_ERROR_ARGUMENT,
-                                 "the import \"%s\" has the OpenGL name %u, which %s",
-                                 fg_resource_at(fg_context_graph(context), i).name,
-                                 fgi_gl_name(handle), fault);
+            return fgi_make_error(&session->error, FG_ERROR_ARGUMENT,
+                                  "the import \"%.200s\" has the OpenGL name %u, which %s",
+                                  fg_resource_at(fg_context_graph(context), i).name,
+                                  fgi_gl_name(handle), fault);
 
         /* An earlier frame may have stored to it, and left it ready for only one kind of use. */
         fgi_gl_issue(session, fgi_gl_pending(session, handle, &resource->shape, access));

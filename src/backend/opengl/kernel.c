@@ -102,8 +102,8 @@ static fg_result compile(fgi_gl_session *session, fgi_gl_kernel kernel)
         return FG_OK;
     }
     gl->DeleteProgram(program);
-    return fgi_gl_refuse(&session->error, FG_ERROR_DEVICE,
-                         "OpenGL refused the shader that makes this transfer: %s", log);
+    return fgi_make_error(&session->error, FG_ERROR_DEVICE,
+                          "OpenGL refused the shader that makes this transfer: %s", log);
 }
 
 static fg_result run(fgi_gl_session *session, fgi_gl_kernel kernel, const arguments *given,

@@ -81,11 +81,11 @@ static void allocate_texels(const fgi_gl *gl, GLenum target, const fg_shape *sha
 static fg_result refuse_storage(fgi_gl_session *session, const char *kind)
 {
     GLenum code = session->gl->GetError();
-    return fgi_gl_refuse(&session->error,
-                         code == GL_CONTEXT_LOST ? FG_ERROR_DEVICE_LOST : FG_ERROR_DEVICE_MEMORY,
-                         "OpenGL did not allocate the %s (error 0x%x): it is too large, or the "
-                         "context is not current",
-                         kind, code);
+    return fgi_make_error(&session->error,
+                          code == GL_CONTEXT_LOST ? FG_ERROR_DEVICE_LOST : FG_ERROR_DEVICE_MEMORY,
+                          "OpenGL did not allocate the %s (error 0x%x): it is too large, or the "
+                          "context is not current",
+                          kind, code);
 }
 
 fg_result fgi_gl_create_texture(fgi_gl_session *session, const fg_shape *shape, uint32_t aspects,

@@ -179,9 +179,9 @@ static bool choose_framebuffer(fg_context *context, fgi_gl_pass *pass)
     uint32_t extent = (uint32_t)session->gl->limits.extent;
     if (rendering->width > extent || rendering->height > extent)
         fgi_gl_check(context,
-                     fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                                   "this context rasterises at most %u texels along a side",
-                                   extent));
+                     fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                                    "this context rasterises at most %u texels along a side",
+                                    extent));
     pass->framebuffer = choose_nothing(session, FGI_MIN(rendering->width, extent),
                                        FGI_MIN(rendering->height, extent));
     return !rendering->attachment_count;

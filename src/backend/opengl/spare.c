@@ -78,9 +78,9 @@ fg_result fgi_gl_stand_in(fgi_gl_session *session, uint64_t *handle, const fg_sh
     if (!(*handle & FGI_GL_FRAMEBUFFER))
         return FG_OK;
     if (shape->samples > 1 && (session->gl->es || *handle & FGI_GL_FLIPPED))
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "a multisampled framebuffer can only be drawn into by itself, with "
-                             "its first row at the bottom; resolve into one of a single sample");
+        return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                              "a multisampled framebuffer can only be drawn into by itself, with "
+                              "its first row at the bottom; resolve into one of a single sample");
     fgi_gl_spare *spare = take(session, *handle, shape);
     if (!spare)
         return session->error.code;

@@ -1,7 +1,7 @@
 /* Refuses, while a frame is built, what the context cannot do. */
 #include "backend/opengl/backend.h"
 
-#define REFUSE(session, ...) fgi_gl_refuse(&(session)->error, FG_ERROR_UNSUPPORTED, __VA_ARGS__)
+#define REFUSE(session, ...) fgi_make_error(&(session)->error, FG_ERROR_UNSUPPORTED, __VA_ARGS__)
 
 enum {
     MAX_SAMPLE_COUNTS = 32

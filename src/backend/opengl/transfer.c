@@ -74,16 +74,17 @@ static fg_result check_blit(fgi_gl_session *session, const fgi_gl_image *target,
     const fg_shape *unfit =
         fgi_gl_can(gl, source->shape, FGI_GL_RENDERS) ? target->shape : source->shape;
     if (!fgi_gl_can(gl, unfit, FGI_GL_RENDERS))
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "this context cannot blit %s, as it cannot render to it; use a shader",
-                             fgi_gl_info(unfit)->name);
+        return fgi_make_error(
+            &session->error, FG_ERROR_UNSUPPORTED,
+            "this context cannot blit %s, as it cannot render to it; use a shader",
+            fgi_gl_info(unfit)->name);
     if (gl->es && target->shape->samples > 1)
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "OpenGL ES copies into multisampled textures from 3.2 on, and then "
-                             "only all aspects together; draw the samples instead");
+        return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                              "OpenGL ES copies into multisampled textures from 3.2 on, and then "
+                              "only all aspects together; draw the samples instead");
     if (target->layers != source->layers)
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "OpenGL cannot scale the depth of a 3D texture; use a shader");
+        return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                              "OpenGL cannot scale the depth of a 3D texture; use a shader");
     return FG_OK;
 }
 
@@ -146,9 +147,9 @@ fg_result fgi_gl_reinterpret(fgi_gl_session *session, const fgi_gl_image *target
     if (direct && (target->handle & source->handle & FGI_GL_OURS || source->shape->samples > 1))
         return fgi_gl_copy_image(session, target, source);
     if (source->shape->samples > 1)
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "this context cannot copy samples from %s to %s; use one format",
-                             fgi_gl_info(source->shape)->name, fgi_gl_info(target->shape)->name);
+        return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                              "this context cannot copy samples from %s to %s; use one format",
+                              fgi_gl_info(source->shape)->name, fgi_gl_info(target->shape)->name);
     uint64_t size =
         fgi_gl_layer_texels(source) * source->layers * fgi_gl_info(source->shape)->bytes;
     GLuint buffer = fgi_gl_scratch_buffer(session, FGI_GL_BETWEEN, size, NULL);

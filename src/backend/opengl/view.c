@@ -62,9 +62,9 @@ fg_result fgi_gl_address(fgi_gl_session *session, fgi_gl_image *image, uint64_t 
     if (made->copy ||
         (!made->handle &&
          !fgi_gl_create_texture_view(session, image->handle, image->shape, range, &made->handle)))
-        return fgi_gl_refuse(&session->error, FG_ERROR_UNSUPPORTED,
-                             "a target or storage image of some of a texture's layers needs a "
-                             "texture view; make the texture with glTexStorage");
+        return fgi_make_error(&session->error, FG_ERROR_UNSUPPORTED,
+                              "a target or storage image of some of a texture's layers needs a "
+                              "texture view; make the texture with glTexStorage");
     image->handle = made->handle;
     image->mip = image->layer = 0;
     return FG_OK;
@@ -116,8 +116,8 @@ static fg_result find_texture(fgi_gl_session *session, const fg_binding *found, 
         *texture = fgi_gl_standing_in(session, found->handle, found->shape);
     if (*texture && found->shape->type != FG_BUFFER)
         return FG_OK;
-    return fgi_gl_refuse(&session->error, FG_ERROR_USAGE, "the resource has no texture; ask %s",
-                         *texture ? "fg_gl_buffer" : "fg_gl_framebuffer");
+    return fgi_make_error(&session->error, FG_ERROR_USAGE, "the resource has no texture; ask %s",
+                          *texture ? "fg_gl_buffer" : "fg_gl_framebuffer");
 }
 
 static fg_result find_sampled(fgi_gl_session *session, const fg_binding *found, uint64_t *texture)
@@ -127,8 +127,8 @@ static fg_result find_sampled(fgi_gl_session *session, const fg_binding *found, 
     if (result != FG_OK || fgi_gl_is_whole(found->shape, range))
         return result;
     if (!found->view || (found->shape->type == FG_TEXTURE_3D && fgi_is_target(found->use->usage)))
-        return fgi_gl_refuse(&session->error, FG_ERROR_USAGE,
-                             "this use has no view; ask fg_gl_texture for the whole texture");
+        return fgi_make_error(&session->error, FG_ERROR_USAGE,
+                              "this use has no view; ask fg_gl_texture for the whole texture");
 
     part *made = (part *)(uintptr_t)found->view;
     if (!made->handle &&
@@ -184,9 +184,10 @@ static fg_result bind(fgi_gl_session *session, uint32_t unit, const fg_binding *
     if (usage == FG_STORAGE && !buffer)
         return bind_image(session, unit, found);
     if (usage != FG_STORAGE && usage != FG_UNIFORM)
-        return fgi_gl_refuse(&session->error, FG_ERROR_USAGE,
-                             "fg_gl_bind takes sampled textures, storage and uniforms; name such a "
-                             "use with fg_gl_bind_with, or bind the object yourself");
+        return fgi_make_error(
+            &session->error, FG_ERROR_USAGE,
+            "fg_gl_bind takes sampled textures, storage and uniforms; name such a "
+            "use with fg_gl_bind_with, or bind the object yourself");
     session->gl->BindBufferBase(usage == FG_STORAGE ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER,
                                 unit, fgi_gl_name(found->handle));
     return FG_OK;

@@ -7,7 +7,8 @@ enum {
     HEADER_WORDS = 5,
     IMAGE_TYPE_WORDS = 9, /* of OpTypeImage, whose last two say "storage" and give the format */
     STORAGE_IMAGE = 2,
-    LOCATIONS = 64
+    LOCATIONS = 64,
+    DECLARATION_SIZE = 128
 };
 
 typedef struct translation {
@@ -141,17 +142,46 @@ static void hide_formats(uint32_t *words, size_t count)
     }
 }
 
-static void insert_format_macros(char *source)
+/* ES lets an image be both loaded and stored only if it has one 32-bit channel. Any other is
+   declared twice, on one unit: to store under its name, and to load under that name with a capital.
+   `rest` is its declaration from the qualifiers on. */
+static void split_image(char *rest, unsigned unit)
 {
-    static const char hidden[] = "rgba32f";
-    for (unsigned unit = 0; unit < FG_MAX_BINDINGS; unit++) {
-        char text[48];
-        size_t length = (size_t)snprintf(text, sizeof text, "binding = %u, %s", unit, hidden);
-        char *found = strstr(source, text);
-        snprintf(text, sizeof text, FGI_GL_FORMAT_MACRO, unit);
-        if (found)
-            memcpy(found + length - (sizeof hidden - 1), text, sizeof hidden - 1);
-    }
+    char old[DECLARATION_SIZE], text[3 * DECLARATION_SIZE];
+    size_t length = strcspn(rest, ";");
+    snprintf(old, sizeof old, "%.*s", (int)length, rest);
+    if (strstr(old, "readonly") || strstr(old, "writeonly"))
+        return;
+    char *promise = strstr(old, "restrict");
+    if (promise)
+        memset(promise, ' ', strlen("restrict"));
+    const char *name = strrchr(old, ' ') + 1;
+
+    snprintf(text, sizeof text, "imageLoad(%s,", name);
+    for (char *load = rest; (load = strstr(load, text)) != NULL;)
+        load[strlen("imageLoad(")] = 'F';
+    size_t new_length = (size_t)snprintf(text, sizeof text,
+                                         "writeonly %s;\nlayout(binding = %u, " FGI_GL_FORMAT_MACRO
+                                         ") uniform readonly %.*sF%s",
+                                         old, unit, unit, (int)(name - old), old, name + 1);
+    memmove(rest + new_length, rest + length, strlen(rest + length) + 1);
+    memcpy(rest, text, new_length);
+}
+
+static void declare_image(const fgi_gl *gl, const fgi_slot *slot, char *source)
+{
+    static const char hidden[] = "rgba32f", after[] = ") uniform ";
+    char text[DECLARATION_SIZE];
+    size_t length =
+        (size_t)snprintf(text, sizeof text, "binding = %u, %s%s", slot->unit, hidden, after);
+    char *found = strstr(source, text);
+    if (!found)
+        return;
+    snprintf(text, sizeof text, FGI_GL_FORMAT_MACRO, slot->unit);
+    memcpy(strstr(found, hidden), text, sizeof hidden - 1);
+    if (gl->es && slot->format != FG_R32_FLOAT && slot->format != FG_R32_UINT &&
+        slot->format != FG_R32_SINT)
+        split_image(found + length, slot->unit);
 }
 
 static fg_result refuse(const translation *t)
@@ -185,11 +215,15 @@ static fg_result translate(translation *t, const uint32_t *words, size_t count)
 
     source += strcspn(source, "\n");
     size_t size = strlen(source) + 1;
-    char *kept = fg_allocate(t->program->allocator, size, 1);
+    const fgi_interface *layout = t->program->layout;
+    char *kept = fg_allocate(t->program->allocator,
+                             size + (size_t)layout->slot_count * 3 * DECLARATION_SIZE, 1);
     if (!kept)
         return fgi_make_error(t->error, FG_ERROR_HOST_MEMORY, "out of host memory");
-    insert_format_macros(memcpy(kept, source, size));
-    t->program->sources[t->stage] = kept;
+    t->program->sources[t->stage] = memcpy(kept, source, size);
+    for (uint32_t i = 0; i < layout->slot_count; i++)
+        if (layout->slots[i].kind == FGI_IMAGE)
+            declare_image(t->program->gl, &layout->slots[i], kept);
     return FG_OK;
 }
 

@@ -1,9 +1,11 @@
 #version 450
-// Loads and stores through one image, which ES allows only for a single 32-bit channel.
+// Loads and stores through one image, which ES has no plain way to do for this format.
 
-layout(binding = 0, rgba8) uniform image2D image;
+layout(binding = 0, rgba8) restrict uniform image2D image;
 
 void main()
 {
-    imageStore(image, ivec2(0), imageLoad(image, ivec2(1)));
+    ivec2 at = ivec2(gl_GlobalInvocationID);
+    imageStore(image, at, imageLoad(image, at).brga);
+    imageStore(image, at, imageLoad(image, at).brga);
 }
