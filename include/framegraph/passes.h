@@ -11,8 +11,8 @@
  * `constants`, `view` and `user` are borrowed.
  *
  * In a camera's lists, a `color` or `depth` of none is the camera's own, resolved if it has a
- * resolve target. There, of any texture as large as the camera's target, a pass works on the
- * camera's rectangle alone. Elsewhere a `color` of none is the back buffer.
+ * resolve target. There, of any texture as large as the camera's target, a pass that draws works on
+ * the camera's rectangle alone. Elsewhere a `color` of none is the back buffer.
  *
  * Mips, grabs, shadows, effects and what follows them are groups: their work is done by inner
  * passes, which run between the group's before passes and its own hooks.

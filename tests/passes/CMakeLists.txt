@@ -19,6 +19,8 @@ endfunction()
 
 if(TARGET framegraph::vulkan)
   add_passes_run(vulkan gpu)
+  fg_test(passes-memory SOURCES memory.c LIBRARIES framegraph::passes test_gpu LABELS gpu)
+  fg_add_shaders(test-passes-memory shaders/mirror.frag shaders/tally.comp)
 endif()
 if(TARGET framegraph::opengl_egl)
   add_passes_run(opengl)

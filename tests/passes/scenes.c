@@ -100,6 +100,15 @@ static void one_scene_pass_serves_a_split_screen(void **state)
     const picture *seen = look(graph, set.color);
     assert_three_squares(seen, 0);
     assert_three_squares(seen, 16);
+
+    /* Other targets of that size, such as a G-buffer, are split in the same way. */
+    fg_resource other = new_picture(graph, 32, 16, white);
+    fg_scene_settings(fg_camera_listed(right, FG_REPLACING_PASSES, 0))->renders =
+        (fg_render_desc){.colors = {{other, FG_CLEAR}}, .depth = {set.depth, FG_CLEAR}};
+    run_cameras(graph);
+    seen = look(graph, other);
+    assert_three_squares(seen, 0);
+    assert_three_squares(seen, 16);
 }
 
 /* Looking into the crease between a white floor and a white wall, which crosses the middle row. */

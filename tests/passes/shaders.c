@@ -162,6 +162,33 @@ static void a_groups_work_lies_between_its_before_and_after_passes(void **state)
         assert_string_equal(fg_pass_at(graph, i).name, names[i]);
 }
 
+typedef struct peek {
+    fg_resource image;
+    float first;
+} peek;
+
+static void keep_first(const fg_readback *readback, void *user)
+{
+    memcpy(&((peek *)user)->first, readback->data, sizeof(float));
+}
+
+static void read_image(fg_context *context, void *user)
+{
+    fg_read_back(context, &(fg_region){((peek *)user)->image}, keep_first, user);
+}
+
+static void a_hook_reads_back_what_a_group_made(void **state)
+{
+    fg_graph *graph = *state;
+    peek seen = {new_picture(graph, 8, 4, speckles)};
+    fg_pass group = fg_create_effect(graph, NULL, &(fg_effect_desc){mirror_frag, seen.image});
+    fg_reads(group, seen.image, FG_COPY);
+    fg_on_after(group, read_image, &seen);
+    assert_int_equal(fg_render_alone(group, NULL), FG_OK);
+    assert_int_equal(fg_finish(graph), FG_OK);
+    assert_near(seen.first, mirrored(0, 0, 0), 1e-5);
+}
+
 static void settings_belong_to_one_type_of_living_pass(void **state)
 {
     fg_graph *graph = *state;
@@ -187,6 +214,7 @@ int test_shaders(void)
         GPU_TEST(a_dispatch_covers_a_mip_with_uniforms_at_an_offset),
         GPU_TEST(one_effect_serves_two_cameras_and_switches_off),
         GPU_TEST(a_groups_work_lies_between_its_before_and_after_passes),
+        GPU_TEST(a_hook_reads_back_what_a_group_made),
         GPU_TEST(settings_belong_to_one_type_of_living_pass)};
     return GPU_RUN_TESTS(shaders);
 }

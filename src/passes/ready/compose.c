@@ -19,7 +19,8 @@ typedef struct compose {
     fg_compose_desc desc;
     /* What its before passes have added in this frame: */
     fg_resource exposure;
-    const fg_tone_map_desc *tone_map;
+    fg_tone_map_desc tone_map;
+    bool has_curve;
 } compose;
 
 typedef struct compose_constants {
@@ -45,6 +46,7 @@ static void start_composing(fgi_ready *ready)
 {
     compose *state = fgi_state(ready);
     *state = (compose){.desc = state->desc};
+    ready->outer = ready->kit->composing;
     ready->kit->composing = ready;
 }
 
@@ -103,10 +105,10 @@ static void declare_compose(fgi_ready *ready)
         !find_target(ready, &color, &target))
         return;
     const fg_format_info *format = fg_describe_format(target.format);
-    compose_constants constants = {.scale = added.tone_map ? exp2f(added.tone_map->stops) : 1,
+    compose_constants constants = {.scale = exp2f(added.tone_map.stops),
                                    .dither = 1 / levels_of(target.format),
                                    .curve =
-                                       added.tone_map ? (int32_t)added.tone_map->curve : NO_CURVE,
+                                       added.has_curve ? (int32_t)added.tone_map.curve : NO_CURVE,
                                    .encodes = format->number != FG_FLOAT,
                                    .target_is_srgb = format->number == FG_SRGB};
     memcpy(constants.area, color.bounds, sizeof color.bounds);
@@ -209,7 +211,7 @@ static void declare_tone_map(fgi_ready *ready)
         fgi_ready_fail(ready, FG_ERROR_ARGUMENT,
                        "`curve` must be an fg_tone_curve, and `stops` from -64 to 64");
     else if (composer)
-        composer->tone_map = desc;
+        *composer = (compose){composer->desc, composer->exposure, *desc, true};
 }
 
 static const fgi_ready_type tone_map = {

@@ -178,9 +178,8 @@ static void draw_nothing(fg_context *context, void *user)
 static void add_grab(fgi_ready *ready, fg_aspect aspect, fg_resource given, fg_resource into)
 {
     const char *field = aspect == FG_COLOR_ASPECT ? "color" : "depth";
-    fg_rect viewport;
-    fg_target from = given.id ? (fg_target){.resource = given}
-                              : fgi_default_target(ready->graph, aspect, &viewport);
+    fg_target from =
+        given.id ? (fg_target){.resource = given} : fgi_default_target(ready->graph, aspect);
     fg_copy_desc copy = {.target = {.resource = into},
                          .source = {.resource = from.resource,
                                     .mip = from.mip,

@@ -66,7 +66,7 @@ static void declare_ready(fg_pass self, void *user)
     fgi_ready *ready = user;
     follow_frame(ready);
     if (ready->kit->composing == ready)
-        ready->kit->composing = NULL;
+        ready->kit->composing = ready->outer;
     if (ready->type->kind != FG_PLAIN || fg_is_execute_enabled(self))
         ready->type->declare(ready);
 }

@@ -52,7 +52,8 @@ struct fgi_ready {
     fg_graph *graph;
     fgi_kit *kit;
     fg_pass self;
-    uint64_t frame; /* the fgi_kit.frame in which it last claimed its history */
+    fgi_ready *outer; /* what fgi_kit.composing was before this pass took its place */
+    uint64_t frame;   /* the fgi_kit.frame in which it last claimed its history */
     /* Optional, and freed with the pass: */
     fg_program program;
     fg_resource history;
@@ -105,8 +106,11 @@ static inline bool fgi_names_target(const fg_render_desc *renders)
 /* The current camera's targets, with the back buffer named. False if there is no camera. */
 bool fgi_camera_renders(fg_graph *graph, fg_render_desc *renders);
 
-/* The one-sample image that a pass with no `color` or `depth` of its own works on, and where. */
-fg_target fgi_default_target(fg_graph *graph, fg_aspect aspect, fg_rect *viewport);
+/* The one-sample image that a pass with no `color` or `depth` of its own works on. */
+fg_target fgi_default_target(fg_graph *graph, fg_aspect aspect);
+
+/* Keeps the viewport and the clears to the camera's rectangle, on targets as large as its own. */
+void fgi_keep_to_camera(fg_graph *graph, fg_render_desc *renders);
 
 /* The area of `given`, or of the default. False if it is empty, or, with an error, unsuitable. */
 bool fgi_find_area(fgi_ready *ready, const char *field, fg_resource given, fg_aspect aspect,

@@ -66,6 +66,8 @@ static void declare_scene(fgi_ready *ready)
     fg_render_desc renders = state->desc.renders;
     if (!fgi_names_target(&renders) && fgi_camera_renders(ready->graph, &renders))
         clear_once(ready, &renders, FG_DEPTH_ASPECT | (prepass ? 0 : FG_COLOR_ASPECT));
+    else
+        fgi_keep_to_camera(ready->graph, &renders);
     if (prepass && !renders.depth.resource.id) {
         fgi_ready_fail(ready, FG_ERROR_ATTACHMENTS,
                        "a prepass needs a depth target; give one to its camera, or in `renders`");

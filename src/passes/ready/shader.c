@@ -20,32 +20,16 @@ static bool create_shader_pass(fgi_ready *ready)
     return true;
 }
 
-/* The user's load, clear value and viewport, on the default target. */
-static void aim_at_default(fg_graph *graph, fg_render_desc *renders)
-{
-    fg_rect viewport;
-    fg_target target = fgi_default_target(graph, FG_COLOR_ASPECT, &viewport);
-    target.load = renders->colors[0].load;
-    target.clear = renders->colors[0].clear;
-    fg_resource_desc size = fg_describe(graph, target.resource);
-    fg_rect inside = fgi_clip(viewport, &size);
-    if (viewport.width && (inside.width < size.width || inside.height < size.height)) {
-        if (target.load == FG_CLEAR)
-            target.load = FG_CLEAR_VIEWPORT;
-        else if (target.load == FG_DISCARD)
-            target.load = FG_KEEP;
-    }
-    renders->colors[0] = target;
-    if (!renders->viewport.width)
-        renders->viewport = viewport;
-}
-
 static void declare_shader_pass(fgi_ready *ready)
 {
     const fg_shader_pass_desc *desc = fgi_state(ready);
     fg_render_desc renders = desc->renders;
-    if (!fgi_names_target(&renders))
-        aim_at_default(ready->graph, &renders);
+    if (!fgi_names_target(&renders)) {
+        renders.colors[0] = fgi_default_target(ready->graph, FG_COLOR_ASPECT);
+        renders.colors[0].load = desc->renders.colors[0].load;
+        renders.colors[0].clear = desc->renders.colors[0].clear;
+    }
+    fgi_keep_to_camera(ready->graph, &renders);
     fg_renders(ready->self, &renders);
     if (!desc->draw.program.owner)
         return;

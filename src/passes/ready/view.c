@@ -1,6 +1,8 @@
 /* What a pass takes from its camera: targets, a rectangle, and the matrices of a view. */
 #include "passes/ready/ready.h"
 
+#include "base/format.h"
+
 #include <cglm/mat4.h>
 
 bool fgi_camera_renders(fg_graph *graph, fg_render_desc *renders)
@@ -16,11 +18,10 @@ bool fgi_camera_renders(fg_graph *graph, fg_render_desc *renders)
     return true;
 }
 
-fg_target fgi_default_target(fg_graph *graph, fg_aspect aspect, fg_rect *viewport)
+fg_target fgi_default_target(fg_graph *graph, fg_aspect aspect)
 {
     fg_render_desc renders = {.colors = {{.resource = fg_backbuffer(graph)}}};
     fgi_camera_renders(graph, &renders);
-    *viewport = renders.viewport;
     const fg_target *own = aspect == FG_COLOR_ASPECT ? &renders.colors[0] : &renders.depth;
     if (own->resolve.id)
         return (fg_target){.resource = own->resolve,
@@ -56,24 +57,59 @@ fgi_area fgi_whole_area(fg_resource resource, const fg_resource_desc *texture)
     return area_of(resource, texture, (fg_rect){0, 0, texture->width, texture->height});
 }
 
+static const fg_target *first_target(const fg_render_desc *renders)
+{
+    return renders->colors[0].resource.id ? renders->colors : &renders->depth;
+}
+
+static fg_resource_desc size_of(const fg_graph *graph, const fg_target *target)
+{
+    fg_resource_desc size = fg_describe(graph, target->resource);
+    size.width = fgi_mip_extent(size.width, FGI_MIN(target->mip, 31));
+    size.height = fgi_mip_extent(size.height, FGI_MIN(target->mip, 31));
+    return size;
+}
+
+/* The camera's viewport if the texture is as large as its target; otherwise all of the texture. */
 static fg_rect camera_rect(fg_graph *graph, const fg_resource_desc *texture)
 {
     fg_render_desc renders;
     if (fgi_camera_renders(graph, &renders)) {
-        const fg_target *target = renders.colors[0].resource.id ? renders.colors : &renders.depth;
-        fg_resource_desc size = fg_describe(graph, target->resource);
-        if (!target->mip && size.width == texture->width && size.height == texture->height)
-            return fgi_clip(renders.viewport, texture);
+        fg_resource_desc size = size_of(graph, first_target(&renders));
+        if (size.width == texture->width && size.height == texture->height)
+            return renders.viewport;
     }
     return (fg_rect){0, 0, texture->width, texture->height};
+}
+
+static void spare_the_rest(fg_load *load)
+{
+    if (*load == FG_CLEAR || *load == FG_DISCARD)
+        *load = *load == FG_CLEAR ? FG_CLEAR_VIEWPORT : FG_KEEP;
+}
+
+void fgi_keep_to_camera(fg_graph *graph, fg_render_desc *renders)
+{
+    if (!first_target(renders)->resource.id)
+        return;
+    fg_resource_desc size = size_of(graph, first_target(renders));
+    fg_rect rect = camera_rect(graph, &size);
+    if (!renders->viewport.width)
+        renders->viewport = rect;
+    rect = fgi_clip(rect, &size);
+    if (rect.width == size.width && rect.height == size.height)
+        return;
+    for (uint32_t i = 0; i < FG_MAX_COLORS; i++)
+        spare_the_rest(&renders->colors[i].load);
+    spare_the_rest(&renders->depth.load);
+    spare_the_rest(&renders->stencil_load);
 }
 
 bool fgi_find_area(fgi_ready *ready, const char *field, fg_resource given, fg_aspect aspect,
                    fgi_area *area)
 {
-    fg_rect viewport;
-    fg_target target = given.id ? (fg_target){.resource = given}
-                                : fgi_default_target(ready->graph, aspect, &viewport);
+    fg_target target =
+        given.id ? (fg_target){.resource = given} : fgi_default_target(ready->graph, aspect);
     if (!target.resource.id)
         return fgi_ready_fail(ready, FG_ERROR_ARGUMENT,
                               "`%s` is none, and no camera supplies it; name a texture", field);
@@ -90,7 +126,8 @@ bool fgi_find_area(fgi_ready *ready, const char *field, fg_resource given, fg_as
                               "`%s` must be the first mip of a 2D texture of %s, with one sample; "
                               "resolve or copy it into one",
                               field, aspect == FG_COLOR_ASPECT ? "non-integer colour" : "depth");
-    *area = area_of(target.resource, &texture, camera_rect(ready->graph, &texture));
+    *area =
+        area_of(target.resource, &texture, fgi_clip(camera_rect(ready->graph, &texture), &texture));
     return area->rect.width != 0;
 }
 
