@@ -183,20 +183,22 @@ static FGI_COLD _Noreturn void reject_usage(fgi_compiler *c, const fg_declared_u
 
 /* Makes the use as if it were of the commonest kind. Returns whether it is. */
 static FGI_INLINE bool add_use(fgi_resource *resource, const fg_declared_use *declared,
-                               const meaning *m, fg_planned_use *use, fgi_touch *touch)
+                               const meaning *m, uint8_t odd_pass, fg_planned_use *use,
+                               fgi_touch *touch)
 {
     uint64_t part;
     memcpy(&part, &declared->range, sizeof part);
     touch->resource = resource;
     touch->mask = 1;
     memcpy(&touch->stages, m, sizeof *m);
-    touch->layout &= resource->layout_mask;
+    uint8_t layout = touch->layout = m->layout & resource->layout_mask;
     use->resource = declared->resource;
     use->range = touch->range = resource->whole;
     memcpy(&use->stages, &m->stages, 2 * sizeof m->stages);
     memcpy(&use->usage, &declared->usage, 4); /* with load and slot; `layout` takes the fourth */
-    use->layout = touch->layout;
-    return !part && !declared->stages && !m->unusual && !resource->unusual;
+    use->layout = layout;
+    return !part && !(uint8_t)(declared->stages | (uint8_t)m->unusual | (uint8_t)resource->unusual |
+                               odd_pass);
 }
 
 /* Where the walk over the declared uses has got to. */
@@ -227,8 +229,8 @@ static FGI_INLINE void add_pass(fgi_compiler *c, uint32_t pass, cursor *at)
             c->passes[pass].repeats = true;
         resource->last_use = touch->use = index;
         use->declared = at->position;
-        if (add_use(resource, declared, m, use, touch) &&
-            !(key.flags & (FG_PASS_FACTORY | FG_PASS_IDLE))) {
+        if (add_use(resource, declared, m, key.flags & (FG_PASS_FACTORY | FG_PASS_IDLE), use,
+                    touch)) {
             index++, use++, touch++;
         } else {
             index +=
