@@ -5,8 +5,7 @@
 
 enum {
     CHAINS = 64,
-    LINKS = 8,
-    ROUNDS = 64
+    LINKS = 8
 };
 
 typedef struct link {
@@ -15,12 +14,13 @@ typedef struct link {
 } link;
 
 static link links[CHAINS][LINKS];
+static uint32_t rounds; /* of arithmetic in each thread */
 
 static void dispatch(fg_context *context, void *user)
 {
     link *self = user;
     self->address = address_of(context, self->target);
-    churn(fg_vk_cmd(context), address_of(context, self->source), self->address, ROUNDS);
+    churn(fg_vk_cmd(context), address_of(context, self->source), self->address, rounds);
 }
 
 /* A chain starts and ends in a buffer that lasts. In between it stays there, or takes transients.
@@ -70,7 +70,7 @@ static void record_waves(VkCommandBuffer commands, int chains, VkEvent (*events)
             if (wave && events)
                 vkCmdWaitEvents2(commands, 1, &events[wave - 1][half], dependency());
             for (int chain = half; chain < chains; chain += 2)
-                churn(commands, links[chain][0].address, links[chain][0].address, ROUNDS);
+                churn(commands, links[chain][0].address, links[chain][0].address, rounds);
             if (events && wave < LINKS - 1)
                 vkCmdSetEvent2(commands, events[wave][half], dependency());
         }
@@ -117,9 +117,10 @@ static void compare_schedules(bool transients)
     }
 }
 
-void measure_barriers(void)
+static void compare_all(void)
 {
-    printf("\n%d chains of %d dispatches of 256x256, declared chain by chain\n", CHAINS, LINKS);
+    printf("\n%d chains of %d dispatches of 256x256, declared chain by chain, %u rounds a thread\n",
+           CHAINS, LINKS, rounds);
     compare_schedules(false);
     compare_schedules(true);
     fg_graph *owner = declare((fg_options){0}, false);
@@ -129,4 +130,10 @@ void measure_barriers(void)
         printf("  %2d chains by hand: %.3f ms with whole barriers, %.3f ms with split ones\n",
                chains, time_by_hand(chains, false), time_by_hand(chains, true));
     fg_destroy_graph(owner);
+}
+
+void measure_barriers(void)
+{
+    for (rounds = 1; rounds <= 64; rounds *= 64)
+        compare_all();
 }

@@ -147,6 +147,16 @@ void measure_recording(void)
     }
 }
 
+static double best_in_jobs;
+
+static void run_timed(fg_job *job, void *data, uint32_t count, void *pool)
+{
+    const fg_jobs *jobs = pool;
+    double start = now_ms();
+    jobs->run(job, data, count, jobs->user);
+    keep_best(&best_in_jobs, now_ms() - start);
+}
+
 void measure_threads(void)
 {
     double alone = 0;
@@ -155,12 +165,13 @@ void measure_threads(void)
     for (uint32_t threads = 1; threads <= 8; threads *= 2) {
         fg_graph *graph = new_graph((fg_options){0});
         fg_jobs jobs = pool_start(threads);
-        fg_set_jobs(graph, threads > 1 ? &jobs : NULL);
+        fg_set_jobs(graph, threads > 1 ? &(fg_jobs){threads, run_timed, &jobs} : NULL);
+        best_in_jobs = 0;
         declare(graph, 200, draw, threads > 1);
         times best = time_frame(graph);
         alone = threads > 1 ? alone : best.record_ms;
-        printf("  %u threads %8.3f ms %5.2fx (GPU %.3f ms)\n", threads, best.record_ms,
-               alone / best.record_ms, best.gpu_ms);
+        printf("  %u threads %7.3f ms %5.2fx, %.3f ms of it in jobs; then %.3f ms on the GPU\n",
+               threads, best.record_ms, alone / best.record_ms, best_in_jobs, best.gpu_ms);
         fg_destroy_graph(graph);
         pool_stop(&jobs);
     }

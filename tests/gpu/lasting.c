@@ -23,6 +23,27 @@ static void frames_in_flight_each_deliver_their_own_readback(void **state)
     }
 }
 
+/* The barrier between them is the first command of its frame, which some drivers skip. */
+static void a_frame_waits_for_the_draw_that_ended_the_one_before(void **state)
+{
+    fg_graph *graph = *state;
+    fg_resource large =
+        fg_create_persistent(graph, "large", &(fg_resource_desc){FG_RGBA8_UNORM, 512, 512});
+    fg_resource copied =
+        fg_create_persistent(graph, "copied", &(fg_resource_desc){FG_RGBA8_UNORM, 512, 512});
+    probe *seen[40];
+    for (uint32_t frame = 0; frame < COUNT(seen); frame++) {
+        fg_begin(graph, NULL);
+        copy(graph, (fg_region){copied}, (fg_region){large});
+        seen[frame] = watch(graph, copied);
+        fg_depends_on(paint(graph, large, frame + 1), seen[frame]->pass);
+        submit(graph);
+    }
+    assert_ok(graph, fg_finish(graph));
+    for (uint32_t frame = 0; frame < COUNT(seen); frame++)
+        assert_all(seen[frame], frame);
+}
+
 static void a_built_frame_runs_again(void **state)
 {
     fg_graph *graph = *state;
@@ -190,6 +211,7 @@ int test_lasting(void)
 {
     const struct CMUnitTest tests[] = {
         KIT_TEST(frames_in_flight_each_deliver_their_own_readback),
+        KIT_TEST(a_frame_waits_for_the_draw_that_ended_the_one_before),
         KIT_TEST(a_built_frame_runs_again),
         KIT_TEST(a_history_is_not_disturbed_by_a_transient_of_its_shape),
         KIT_TEST(a_resized_history_is_invalid_once_and_reads_as_zeros),

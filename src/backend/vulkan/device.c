@@ -132,8 +132,9 @@ static void query_properties(fgi_vk_device *device)
     device->properties = all.properties;
     device->max_allocation = allocations.maxMemoryAllocationSize;
     device->max_buffer = FGI_MIN(buffers.maxBufferSize, device->max_allocation);
-    device->misplaces_resolves =
-        driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strcmp(driver.driverInfo, "Mesa 24") < 0;
+    bool lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    device->misplaces_resolves = lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
+    device->skips_first_barrier = lavapipe;
 }
 
 static fg_result query_families(fgi_vk_device *device, fg_error *error)

@@ -9,6 +9,8 @@
 
 #ifdef _WIN32
 #include <windows.h>
+#undef CreateEvent
+#undef CreateSemaphore
 typedef SRWLOCK fgi_vk_mutex;
 #else
 #include <pthread.h>
@@ -114,7 +116,8 @@ typedef struct fgi_vk_device {
     /* The translations of the low and the high byte of a set of fg_stage or fg_access bits. */
     VkPipelineStageFlags2 stages[2][256];
     VkAccessFlags2 accesses[2][256];
-    bool misplaces_resolves; /* a render pass resolves mip 0 and layer 0, whatever its views say */
+    bool misplaces_resolves;  /* a render pass resolves mip 0 and layer 0, whatever its views say */
+    bool skips_first_barrier; /* of a command buffer, though the one before may still be drawing */
     fgi_vk_mutex mutex;
     void (*close)(void *owner); /* of a device that we opened */
     void *owner;

@@ -212,6 +212,16 @@ static fg_result restart(const fgi_vk_device *device, const fgi_vk_recorder *rec
                         "vkBeginCommandBuffer");
 }
 
+/* Any command will do to come first, and any barrier then makes lavapipe finish drawing. */
+static void lead_in(const fgi_vk_device *device, VkCommandBuffer commands)
+{
+    if (!device->skips_first_barrier)
+        return;
+    device->vk.CmdSetScissor(commands, 0, 1, &(VkRect2D){0});
+    device->vk.CmdPipelineBarrier2(commands,
+                                   &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO});
+}
+
 static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
 {
     uint32_t taken[FG_QUEUE_COUNT] = {0};
@@ -224,6 +234,7 @@ static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
                               VK_COMMAND_BUFFER_LEVEL_PRIMARY) ||
             restart(session->device, &recorders->items[nth], NULL, &session->error))
             return session->error.code;
+        lead_in(session->device, recorders->items[nth].commands);
         session->batches.items[i] =
             (fgi_vk_batch){.commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                         .commandBuffer = recorders->items[nth].commands}};
@@ -231,8 +242,9 @@ static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
     return FG_OK;
 }
 
-static fg_result reset_event(fgi_vk_session *session)
+static fg_result begin_recording(fgi_vk_session *session)
 {
+    lead_in(session->device, session->run.commands);
     VkEvent *event = &session->frame->end;
     if (*event)
         return FGI_VK_CALL(&session->error, session->device, ResetEvent, *event);
@@ -289,7 +301,7 @@ static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
     if (missing)
         return fgi_make_error(&session->error, FG_ERROR_ARGUMENT, "%s", missing);
     if (throttle(session, number) || take_frame(session) ||
-        (session->run.mode == FGI_VK_RECORD ? reset_event(session)
+        (session->run.mode == FGI_VK_RECORD ? begin_recording(session)
                                             : begin_batches(session, context->plan)) ||
         (timestamps && reset_queries(session, timestamps)))
         return session->error.code;

@@ -60,7 +60,10 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBits
 {
     (void)severity, (void)type;
     const opened *self = user;
-    self->validation(data->pMessage, self->user);
+    /* Loaders and drivers' own layers draw this one, whenever a device is made. */
+    if (!data->pMessageIdName ||
+        strcmp(data->pMessageIdName, "WARNING-vkGetDeviceProcAddr-device") != 0)
+        self->validation(data->pMessage, self->user);
     return VK_FALSE;
 }
 
