@@ -102,13 +102,15 @@ TEST(a_target_that_a_hook_reads_back_is_stored_and_has_memory)
 
 TEST(what_on_before_clears_is_loaded_by_its_pass)
 {
-    begin();
-    target = (fg_region){.resource = texture("canvas")};
-    fg_on_before(draw("paint", NOTHING, target.resource, FG_KEEP), clear_target,
-                 &(fg_clear_value){.color = {1}});
-    present("show", target.resource);
-    submit();
-    assert_ops("paint", 0, LOAD, STORE);
+    for (int clears = 0; clears < 2; clears++) {
+        begin();
+        target = (fg_region){.resource = texture("canvas")};
+        fg_on_before(draw("paint", NOTHING, target.resource, FG_KEEP),
+                     clears ? clear_target : note_pass,
+                     clears ? &(fg_clear_value){.color = {1}} : NULL);
+        submit();
+        assert_int_equal(seen.last_attachments[0].load, clears ? FG_LOAD_OP_LOAD : FG_LOAD_OP_ZERO);
+    }
     assert_true(seen.last_transfer.value.color[0] == 1);
 }
 
