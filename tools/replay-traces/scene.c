@@ -154,11 +154,10 @@ static fg_render_desc describe_renders(const actor *self, const target *targets)
     for (size_t i = 0; i < TARGET_COUNT; i++) {
         if (strcmp(name, target_names[i]) != 0)
             continue;
-        return (fg_render_desc){
-            .colors = {{targets[i].color,
-                        flag(self->definition, "clearColor") ? FG_CLEAR : FG_KEEP}},
-            .depth = {targets[i].depth, flag(self->definition, "clearDepth") ? FG_CLEAR : FG_KEEP},
-        };
+        fg_load color = flag(self->definition, "clearColor") ? FG_CLEAR : FG_KEEP;
+        fg_load depth = flag(self->definition, "clearDepth") ? FG_CLEAR : FG_KEEP;
+        return (fg_render_desc){.colors = {{targets[i].color, .load = color}},
+                                .depth = {targets[i].depth, .load = depth}};
     }
     fault(self->owner, json_sprintf("%s has the unknown target \"%s\"", self->name, name));
     return (fg_render_desc){0};
