@@ -155,6 +155,13 @@ struct fgi_state {
     bool exclusive;        /* no other pass can join it */
 };
 
+/* How far the scheduler may move a node. */
+typedef enum fgi_freedom {
+    FGI_KEEP_ORDER,
+    FGI_MOVE_NEARBY, /* which packs well */
+    FGI_MOVE_ANYWHERE
+} fgi_freedom;
+
 /* Waves count from 1; wave 0 is the time before the frame. */
 typedef struct fgi_wave {
     int64_t growth; /* the live bytes in it, less those in the wave before */
@@ -244,9 +251,9 @@ void fgi_add_final_states(fgi_compiler *c);
 void fgi_measure(fgi_compiler *c);
 /* Makes `sequence` the one to schedule. Returns its peak of live bytes. */
 uint64_t fgi_follow(fgi_compiler *c, fgi_node **sequence);
-fgi_node **fgi_frugal_sequence(fgi_compiler *c);
+fgi_node **fgi_frugal_sequence(fgi_compiler *c, uint32_t tries);
 void fgi_lay_out(fgi_compiler *c);
-void fgi_schedule(fgi_compiler *c, uint64_t limit, bool in_order);
+void fgi_schedule(fgi_compiler *c, uint64_t limit, fgi_freedom freedom);
 bool fgi_can_merge(const fgi_compiler *c, const fgi_node *first, const fgi_node *second);
 void fgi_make_steps(fgi_compiler *c);
 void fgi_connect_queues(fgi_compiler *c);

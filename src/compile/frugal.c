@@ -117,11 +117,9 @@ static void find_users(walker *w)
             if (!(touch->flags & FGI_REPEAT))
                 add_arrow(w, resources + n, touch->resource->index);
     w->users = list_arrows(w, resources, true);
-    w->users_left = FGI_TAKE(c, uint32_t, resources);
+
     for (uint32_t i = 0; i < w->arrow_count; i++)
         w->users.items[i] -= resources;
-    for (uint32_t i = 0; i < resources; i++)
-        w->users_left[i] = w->users.starts[i + 1] - w->users.starts[i];
 }
 
 static bool costs_nothing(const walker *w, uint32_t vertex)
@@ -192,29 +190,69 @@ static void demand(walker *w, uint32_t root, uint32_t *path, uint32_t *cursors)
     }
 }
 
-fgi_node **fgi_frugal_sequence(fgi_compiler *c)
+/* Changes the order in which each vertex asks for what it needs. */
+static void vary(walker *w, uint32_t vertices, uint32_t variant)
 {
-    uint32_t vertices = c->node_count + (uint32_t)(c->final_states - c->states);
-    walker w = {.c = c, .sequence = FGI_TAKE(c, fgi_node *, c->node_count)};
+    uint32_t random = variant;
+    for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+        uint32_t *items = &w->before.items[w->before.starts[vertex]];
+        uint32_t count = w->before.starts[vertex + 1] - w->before.starts[vertex];
+        for (uint32_t i = 0; i < (variant == 1 ? count / 2 : count); i++) {
+            random = random * 1664525 + 1013904223;
+            uint32_t other = variant == 1 ? count - 1 - i : (random >> 8) % (i + 1);
+            uint32_t item = items[i];
+            items[i] = items[other];
+            items[other] = item;
+        }
+    }
+}
+
+static void walk(walker *w, uint32_t vertices)
+{
+    fgi_compiler *c = w->c;
     fgi_mark mark = fgi_arena_mark(&c->arena);
-    find_arrows(&w, vertices);
-    find_users(&w);
-    w.waiting = FGI_TAKE(c, uint32_t, vertices);
-    w.eager = FGI_TAKE(c, uint32_t, vertices);
-    w.done = FGI_FILLED(c, bool, vertices, 0);
-    w.queued = FGI_FILLED(c, bool, vertices, 0);
+    w->length = 0;
+    w->waiting = FGI_TAKE(c, uint32_t, vertices);
+    w->eager = FGI_TAKE(c, uint32_t, vertices);
+    w->done = FGI_FILLED(c, bool, vertices, 0);
+    w->queued = FGI_FILLED(c, bool, vertices, 0);
+    w->users_left = FGI_TAKE(c, uint32_t, c->job.declaration.resource_count);
     uint32_t *path = FGI_TAKE(c, uint32_t, vertices + 1);
-    uint32_t *cursors = FGI_ENLARGE(c, w.before.starts, vertices, vertices);
+    uint32_t *cursors = FGI_ENLARGE(c, w->before.starts, vertices, vertices);
     for (uint32_t i = 0; i < vertices; i++)
-        w.waiting[i] = w.before.starts[i + 1] - w.before.starts[i];
+        w->waiting[i] = w->before.starts[i + 1] - w->before.starts[i];
+    for (uint32_t i = 0; i < c->job.declaration.resource_count; i++)
+        w->users_left[i] = w->users.starts[i + 1] - w->users.starts[i];
     /* First what the frame is for, then whatever else it holds. */
     for (uint32_t n = 0; n < c->node_count; n++) {
         uint32_t kept = c->passes[c->nodes[n].pass].kept;
         if (!c->nodes[n].is_fill && kept != FG_KEPT_FOR_CONSUMER && kept != FG_KEPT_FOR_DEPENDENT)
-            demand(&w, n, path, cursors);
+            demand(w, n, path, cursors);
     }
     for (uint32_t n = 0; n < c->node_count; n++)
-        demand(&w, n, path, cursors);
+        demand(w, n, path, cursors);
     fgi_arena_rewind(&c->arena, mark);
-    return w.sequence;
+}
+
+fgi_node **fgi_frugal_sequence(fgi_compiler *c, uint32_t tries)
+{
+    uint32_t vertices = c->node_count + (uint32_t)(c->final_states - c->states);
+    fgi_node **best = FGI_TAKE(c, fgi_node *, c->node_count);
+    fgi_mark mark = fgi_arena_mark(&c->arena);
+    walker w = {.c = c, .sequence = FGI_TAKE(c, fgi_node *, c->node_count)};
+    find_arrows(&w, vertices);
+    find_users(&w);
+    uint64_t least = UINT64_MAX;
+    for (uint32_t variant = 0; variant < tries; variant++) {
+        if (variant)
+            vary(&w, vertices, variant);
+        walk(&w, vertices);
+        uint64_t peak = fgi_follow(c, w.sequence);
+        if (peak < least) {
+            least = peak;
+            memcpy(best, w.sequence, c->node_count * sizeof(fgi_node *));
+        }
+    }
+    fgi_arena_rewind(&c->arena, mark);
+    return best;
 }

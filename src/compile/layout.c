@@ -3,10 +3,10 @@
 #include "compile/compiler.h"
 
 typedef struct attempt {
+    uint64_t limit; /* of live bytes */
+    fgi_freedom freedom;
+    uint32_t effort;     /* of the packer */
     fgi_node **sequence; /* NULL for the declared one */
-    uint64_t limit;      /* of live bytes */
-    bool in_order;
-    uint32_t effort; /* of the packer */
 } attempt;
 
 typedef struct search {
@@ -14,15 +14,20 @@ typedef struct search {
     fgi_mark start, plan_start;
     uint64_t declared_peak;
     uint64_t goal; /* for the heaps */
-    attempt first, best;
-    uint64_t first_bytes, best_bytes;
+    attempt first, latest, smallest;
+    uint64_t first_bytes, smallest_bytes;
     bool tried;
 } search;
 
-/* Tries of the packer that take about as long as placing `blocks` blocks. */
+/* How many tries at all of the transients take about as long as one at `blocks` of them. */
 static uint32_t effort_for(const fgi_compiler *c, uint32_t blocks, uint32_t most)
 {
     return FGI_MIN(most, FGI_MAX(blocks / FGI_MAX(c->transient_count, 1), 2));
+}
+
+static uint64_t percent(uint64_t bytes, uint32_t share)
+{
+    return bytes / 100 * share + bytes % 100 * share / 100;
 }
 
 /* Leaves its plan in the compiler. Returns whether that meets the goal. */
@@ -33,7 +38,7 @@ static bool try_layout(search *s, attempt a)
     fgi_arena_rewind(c->out, s->plan_start);
     if (a.sequence != c->sequence)
         fgi_follow(c, a.sequence);
-    fgi_schedule(c, a.limit, a.in_order);
+    fgi_schedule(c, a.limit, a.freedom);
     fgi_make_steps(c);
     if (fgi_has_several_queues(c))
         fgi_connect_queues(c);
@@ -44,25 +49,40 @@ static bool try_layout(search *s, attempt a)
         s->first = a;
         s->first_bytes = bytes;
     }
-    if (!s->tried || bytes < s->best_bytes) {
-        s->best = a;
-        s->best_bytes = bytes;
+    if (!s->tried || bytes < s->smallest_bytes) {
+        s->smallest = a;
+        s->smallest_bytes = bytes;
     }
+    s->latest = a;
     s->tried = true;
     return bytes <= s->goal;
 }
 
-static uint64_t percent(uint64_t bytes, uint32_t share)
+/* Less overlap packs better, and costs far fewer barriers than the declared order does. */
+static bool try_falling_limits(search *s, attempt a, uint32_t step)
 {
-    return bytes / 100 * share + bytes % 100 * share / 100;
+    uint64_t limit = a.limit;
+    for (uint32_t share = 100; share >= 60; share -= step) {
+        a.limit = percent(limit, share);
+        if (try_layout(s, a))
+            return true;
+    }
+    return false;
+}
+
+/* With a limit of 0, no two passes that take memory share a wave. */
+static bool try_in_order(search *s, uint64_t peak, uint32_t effort, fgi_node **sequence)
+{
+    return try_layout(s, (attempt){peak, FGI_KEEP_ORDER, effort, sequence}) ||
+           try_layout(s, (attempt){0, FGI_KEEP_ORDER, effort, sequence});
 }
 
 static bool try_least_memory(search *s)
 {
     fgi_compiler *c = s->c;
-    uint32_t effort = effort_for(c, 400000, 1000);
+    uint32_t effort = effort_for(c, 200000, 500);
     fgi_arena_rewind(&c->arena, s->start);
-    fgi_node **frugal = fgi_frugal_sequence(c);
+    fgi_node **frugal = fgi_frugal_sequence(c, effort_for(c, 20000, 64));
     uint64_t peak = fgi_follow(c, frugal);
     s->start = fgi_arena_mark(&c->arena);
     if (peak >= s->declared_peak) {
@@ -71,27 +91,10 @@ static bool try_least_memory(search *s)
     }
     if (!c->job.options.budget)
         s->goal = peak + peak / 200;
-    /* Fewer things alive side by side pack better, so each try overlaps less. */
-    return try_layout(s, (attempt){frugal, peak, false, effort / 8}) ||
-           try_layout(s, (attempt){frugal, 0, true, effort}) ||
-           (frugal && s->best_bytes > s->declared_peak &&
-            try_layout(s, (attempt){NULL, 0, true, effort}));
-}
-
-/* Less overlap packs better, and costs far fewer barriers than the declared order does. */
-static bool try_falling_limits(search *s, uint64_t limit, bool in_order)
-{
-    static const uint8_t shares[] = {100, 90, 78, 60};
-    static const uint8_t budget_shares[] = {100, 95, 90, 85, 78, 70, 60};
-    bool thorough = s->c->job.options.budget;
-    size_t count = thorough ? sizeof budget_shares : sizeof shares;
-    for (size_t i = 0; i < (in_order ? 1 : count); i++)
-        if (try_layout(s, (attempt){NULL, percent(limit, (thorough ? budget_shares : shares)[i]),
-                                    in_order, thorough ? effort_for(s->c, 4000, 16) : 0}))
-            return true;
-    uint32_t effort = effort_for(s->c, 40000, 100);
-    return try_layout(s, (attempt){NULL, s->declared_peak, true, effort}) ||
-           try_layout(s, (attempt){NULL, 0, true, effort});
+    return try_falling_limits(s, (attempt){peak, FGI_MOVE_NEARBY, effort / 16, frugal}, 20) ||
+           try_in_order(s, peak, effort, frugal) ||
+           (frugal && s->smallest_bytes > s->declared_peak &&
+            try_in_order(s, s->declared_peak, effort, NULL));
 }
 
 static FGI_COLD _Noreturn void reject_budget(search *s)
@@ -100,7 +103,7 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
         LISTED = 8
     };
     fgi_compiler *c = s->c;
-    try_layout(s, s->best);
+    try_layout(s, s->smallest);
     uint64_t *growth = FGI_FILLED(c, uint64_t, c->wave_count + 2, 0);
     for (uint32_t i = 0; i < c->transient_count; i++) {
         const fgi_resource *resource = c->transients[i];
@@ -116,7 +119,7 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
         c->job.error, FG_ERROR_BUDGET,
         "the transients need %.0f bytes, but the budget is %.0f; raise it, or shrink what "
         "is alive at the peak:",
-        (double)s->best_bytes, (double)c->job.options.budget);
+        (double)s->smallest_bytes, (double)c->job.options.budget);
     for (uint32_t listed = 0; listed < LISTED; listed++) {
         fgi_resource *largest = NULL;
         for (uint32_t i = 0; i < c->transient_count; i++) {
@@ -134,43 +137,61 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
     fgi_escape(c);
 }
 
-static void meet_budget(search *s, bool in_order)
+static bool try_within_budget(search *s)
 {
-    s->goal = s->c->job.options.budget;
-    if (try_layout(s, (attempt){NULL, UINT64_MAX, in_order, 0}) ||
-        (s->goal >= s->declared_peak && try_falling_limits(s, s->goal, in_order)))
-        return;
-    if (in_order || !try_least_memory(s))
-        reject_budget(s);
+    fgi_compiler *c = s->c;
+    uint32_t effort = effort_for(c, 4000, 16);
+    if (try_layout(s, (attempt){UINT64_MAX, FGI_MOVE_ANYWHERE, effort, NULL}))
+        return true;
+    if (s->goal < s->declared_peak)
+        return try_least_memory(s);
+    bool bold_fits = try_falling_limits(s, (attempt){s->goal, FGI_MOVE_ANYWHERE, effort, NULL}, 5);
+    attempt bold = s->latest;
+    uint32_t bold_waves = c->wave_count;
+    bool modest_fits = try_falling_limits(s, (attempt){s->goal, FGI_MOVE_NEARBY, effort, NULL}, 5);
+    if (bold_fits && (!modest_fits || bold_waves < c->wave_count))
+        return try_layout(s, bold);
+    return modest_fits || try_least_memory(s);
 }
 
-/* Where no try met the goal, one with more barriers must be clearly smaller to be worth them. */
-static void settle(search *s)
+/* Returns false if the plan that it leaves is not the one to keep. */
+static bool try_schedule(search *s)
 {
-    try_layout(s, s->best_bytes < percent(s->first_bytes, 99) ? s->best : s->first);
+    fgi_compiler *c = s->c;
+    const fg_options *options = &c->job.options;
+    uint64_t peak = s->declared_peak;
+    bool in_order = options->schedule == FG_DECLARED;
+    s->goal = options->budget ? options->budget : percent(peak, in_order ? 105 : 115);
+    attempt first = {in_order ? peak : s->goal, in_order ? FGI_KEEP_ORDER : FGI_MOVE_NEARBY, 0,
+                     NULL};
+    if (options->budget)
+        return in_order ? try_in_order(s, peak, effort_for(c, 200000, 500), NULL)
+                        : try_within_budget(s);
+    if (options->schedule == FG_MEMORY)
+        return try_least_memory(s);
+    if (options->schedule == FG_SPEED)
+        first = (attempt){UINT64_MAX, FGI_MOVE_ANYWHERE, 0, NULL};
+    /* In these the heaps do not follow the live bytes, and no try would bring them to the goal. */
+    if (options->schedule == FG_SPEED || c->job.device->caps.pools ||
+        options->switches & FG_NO_ALIASING || fgi_has_several_queues(c)) {
+        try_layout(s, first);
+        return true;
+    }
+    return (in_order ? try_layout(s, first) : try_falling_limits(s, first, 12)) ||
+           try_in_order(s, peak, effort_for(c, 40000, 100), NULL);
 }
 
 void fgi_lay_out(fgi_compiler *c)
 {
-    const fg_options *options = &c->job.options;
     fgi_measure(c);
-    search s = {.c = c, .plan_start = fgi_arena_mark(c->out)};
-    uint64_t peak = s.declared_peak = fgi_follow(c, NULL);
+    search s = {.c = c, .plan_start = fgi_arena_mark(c->out), .declared_peak = fgi_follow(c, NULL)};
     s.start = fgi_arena_mark(&c->arena);
-    bool in_order = options->schedule == FG_DECLARED;
-    s.goal = percent(peak, in_order ? 105 : 115);
-    uint64_t limit = percent(peak, in_order ? 100 : 115);
-    /* In these the heaps do not follow the live bytes, and no try would bring them to the goal. */
-    bool aimless = c->job.device->caps.pools || options->switches & FG_NO_ALIASING ||
-                   fgi_has_several_queues(c);
-
-    if (options->budget)
-        meet_budget(&s, in_order);
-    else if (options->schedule == FG_SPEED)
-        try_layout(&s, (attempt){NULL, UINT64_MAX, false, 0});
-    else if (options->schedule != FG_MEMORY && aimless)
-        try_layout(&s, (attempt){NULL, limit, in_order, 0});
-    else if (options->schedule == FG_MEMORY ? !try_least_memory(&s)
-                                            : !try_falling_limits(&s, limit, in_order))
-        settle(&s);
+    if (try_schedule(&s))
+        return;
+    if (c->job.options.budget)
+        reject_budget(&s);
+    /* A try with more barriers must be clearly smaller to be worth them. */
+    bool worth =
+        c->job.options.schedule == FG_MEMORY || s.smallest_bytes < percent(s.first_bytes, 99);
+    try_layout(&s, worth ? s.smallest : s.first);
 }

@@ -274,8 +274,9 @@ static void schedule_final_states(fgi_compiler *c)
     c->wave_count += extra_wave;
 }
 
-void fgi_schedule(fgi_compiler *c, uint64_t limit, bool in_order)
+void fgi_schedule(fgi_compiler *c, uint64_t limit, fgi_freedom freedom)
 {
+    bool in_order = freedom == FGI_KEEP_ORDER;
     scheduler s = {
         .c = c,
         .waves = c->waves = FGI_TAKE(c, fgi_wave, c->node_count + 3),
@@ -286,7 +287,8 @@ void fgi_schedule(fgi_compiler *c, uint64_t limit, bool in_order)
         .margin = (int64_t)(limit / 23 * 3),
         .floor = 1,
         .finish = c->height + 1,
-        .reach = FGI_MAX((c->height + 1) / 2, SHORTEST_REACH),
+        .reach = freedom == FGI_MOVE_ANYWHERE ? UINT32_MAX
+                                              : FGI_MAX((c->height + 1) / 2, SHORTEST_REACH),
     };
     clear_wave(&s.waves[1]);
     fgi_node **sequence = c->sequence;
