@@ -26,6 +26,7 @@ typedef struct fg_file_resource {
     fg_origin origin;      /* FG_TRANSIENT, FG_IMPORTED or FG_PERSISTENT */
     uint32_t twin;         /* the other half of a history, or FG_NONE */
     bool previous;         /* it is the half that fg_previous gives */
+    bool retained;         /* its handle is made once, and not in each frame */
     uint16_t access;       /* fg_access bits that `needs` was measured for */
     fg_memory_needs needs; /* on the captured device; a size of 0 if unknown */
 } fg_file_resource;

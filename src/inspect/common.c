@@ -2,27 +2,14 @@
 #include "inspect/common.h"
 
 #include <errno.h>
-#include <stdarg.h>
 
 enum {
     TEMPORARY_NAMES = 100
 };
 
-fg_result fgi_refuse(fg_error *error, fg_result code, const char *format, ...)
-{
-    if (error) {
-        va_list arguments;
-        va_start(arguments, format);
-        error->code = code;
-        vsnprintf(error->message, sizeof error->message, format, arguments);
-        va_end(arguments);
-    }
-    return code;
-}
-
 fg_result fgi_no_memory(fg_error *error)
 {
-    return fgi_refuse(error, FG_ERROR_HOST_MEMORY, "Host memory ran out.");
+    return fgi_make_error(error, FG_ERROR_HOST_MEMORY, "Host memory ran out.");
 }
 
 /* Opens a file beside `path` that was not there before. */
@@ -44,7 +31,8 @@ fg_result fgi_write_file(const char *path, fgi_writer *writer, const void *data,
     char temporary[FILENAME_MAX];
     FILE *out = open_temporary(path, temporary);
     if (!out)
-        return fgi_refuse(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(errno));
+        return fgi_make_error(error, FG_ERROR_FILE, "%s: cannot write it: %s", path,
+                              strerror(errno));
     bool complete = writer(out, data);
     bool stored = !ferror(out);
     stored = fclose(out) == 0 && stored;
@@ -54,5 +42,5 @@ fg_result fgi_write_file(const char *path, fgi_writer *writer, const void *data,
     remove(temporary);
     if (stored && !complete)
         return fgi_no_memory(error);
-    return fgi_refuse(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(cause));
+    return fgi_make_error(error, FG_ERROR_FILE, "%s: cannot write it: %s", path, strerror(cause));
 }

@@ -2,14 +2,11 @@
 #ifndef FGI_INSPECT_COMMON_H
 #define FGI_INSPECT_COMMON_H
 
-#include "base/memory.h"
+#include "base/error.h"
 
 #include <framegraph/inspect.h>
 
 #include <stdio.h>
-
-/* Fills in `error`, which may be NULL, and returns `code`. */
-FGI_PRINTF(3, 4) fg_result fgi_refuse(fg_error *error, fg_result code, const char *format, ...);
 
 fg_result fgi_no_memory(fg_error *error);
 

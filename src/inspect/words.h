@@ -55,8 +55,8 @@ static const char *const fgi_switch_words[] = {
     "no-tight-barriers", "no-async",      "no-parallel", "no-cache",    NULL};
 
 /* The keys of a pass that are true or false, by fg_pass_flag. */
-static const char *const fgi_flag_words[] = {"keep", "",          "frame_pass", "factory",
-                                             "idle", "on_before", "on_after",   NULL};
+static const char *const fgi_flag_words[] = {
+    "keep", "", "frame_pass", "factory", "idle", "on_before", "on_after", "no_targets", NULL};
 
 /* The position of `word` in the list, or FG_NONE. */
 static inline uint32_t fgi_find_word(const char *const *words, const char *word)

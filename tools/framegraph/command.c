@@ -19,7 +19,8 @@ bool parse_arguments(arguments *parsed, int argc, const char **argv,
         return !complain(STATUS_USAGE, "%s: %s; see `%s --help`", poptBadOption(parsed->context, 0),
                          poptStrerror(fault), argv[0]);
     int count = 0;
-    while (count <= parsed->most && (parsed->operands[count] = poptGetArg(parsed->context)))
+    while (count < parsed->most + !parsed->repeats &&
+           (parsed->operands[count] = poptGetArg(parsed->context)))
         count++;
     if (count < parsed->least || count > parsed->most)
         return !complain(STATUS_USAGE, "usage: %s %s", argv[0], parsed->synopsis);
@@ -130,7 +131,7 @@ int load_session(session *self)
 
 int open_session(session *self)
 {
-    fg_error error = {.message = "memory ran out"};
+    fg_error error = {0};
     self->device = fg_create_file_device(self->file);
     self->graph = self->device ? fg_create_graph(self->device, &error) : NULL;
     if (self->graph) {
@@ -138,7 +139,9 @@ int open_session(session *self)
         self->frame = self->retained ? fg_create_retained_file_frame(self->graph, self->file)
                                      : fg_create_file_frame(self->graph, self->file);
     }
-    return self->frame ? STATUS_DONE : complain(STATUS_FAILED, "%s: %s", self->path, error.message);
+    return self->frame ? STATUS_DONE
+                       : complain(STATUS_FAILED, "%s: %s", self->path,
+                                  error.code ? error.message : "memory ran out");
 }
 
 int plan_session(session *self)

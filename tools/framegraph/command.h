@@ -38,6 +38,7 @@ enum {
 typedef struct arguments {
     const char *synopsis; /* what follows the command's name */
     int least, most;      /* operands */
+    bool repeats;         /* any number more are left for poptGetArg */
     const char *operands[MAX_OPERANDS + 1];
     poptContext context;
 } arguments;

@@ -136,11 +136,13 @@ int command_plan(int argc, const char **argv)
 {
     int json = 0;
     int why = 0;
+    int check = 0;
 
     const struct poptOption options[] = {
         {"json", 0, POPT_ARG_NONE, &json, 0, "print the plan as JSON", NULL},
         {"why", 0, POPT_ARG_NONE, &why, 0, "add the reason for each decision to the table", NULL},
 
+        {"check", 0, POPT_ARG_NONE, &check, 0, "verify the plan with the plan checker", NULL},
         PLANNING_OPTIONS,
         POPT_AUTOHELP POPT_TABLEEND};
     arguments parsed = {"FILE [OPTION...]", 1, 1, .context = NULL};
@@ -149,6 +151,9 @@ int command_plan(int argc, const char **argv)
         session self = {.path = parsed.operands[0]};
         status = plan_session(&self);
 
+        fg_error error;
+        if (!status && check && fg_check_plan(self.graph, NULL, &error))
+            status = complain(STATUS_FAILED, "%s: %s", self.path, error.message);
         if (!status)
             status = json ? print_plan_json(&self) : print_table(&self, why);
         close_session(&self);

@@ -22,17 +22,17 @@ static const char *keep(fgi_capture *capture, const char *text)
 static fg_result check_request(const fg_capture_desc *desc, fg_error *error)
 {
     if (!desc || (!desc->path && !desc->report))
-        return fgi_refuse(error, FG_ERROR_ARGUMENT,
-                          "A capture needs a `path`, a `report`, or both.");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "A capture needs a `path`, a `report`, or both.");
     if (desc->path && desc->report && !strcmp(desc->path, desc->report))
-        return fgi_refuse(error, FG_ERROR_ARGUMENT,
-                          "%s: a capture and its report need different paths", desc->path);
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "%s: a capture and its report need different paths", desc->path);
     if (desc->snapshot_count > FG_MAX_PICTURES)
-        return fgi_refuse(error, FG_ERROR_LIMIT, "A capture takes at most %d snapshots.",
-                          FG_MAX_PICTURES);
+        return fgi_make_error(error, FG_ERROR_LIMIT, "A capture takes at most %d snapshots.",
+                              FG_MAX_PICTURES);
     for (uint32_t i = 0; i < desc->snapshot_count; i++)
         if (!desc->snapshots || !desc->snapshots[i].resource)
-            return fgi_refuse(error, FG_ERROR_ARGUMENT, "Snapshot %u names no resource.", i);
+            return fgi_make_error(error, FG_ERROR_ARGUMENT, "Snapshot %u names no resource.", i);
     return desc->report ? fgi_check_report_path(desc->report, error) : FG_OK;
 }
 
@@ -105,6 +105,8 @@ static bool open_replay(replay *self, const fgi_capture *capture, fg_error *erro
         if (!fg_build(self->graph))
             return true;
         fault = *fg_last_error(self->graph);
+    } else if (self->graph) {
+        fgi_no_memory(&fault);
     }
     if (error)
         *error = fault;

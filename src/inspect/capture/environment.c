@@ -82,11 +82,11 @@ fgi_capture *fgi_parse_capture(fg_graph *graph, const char *words, uint32_t *fra
         word += strlen(word) + 1;
     fgi_capture *capture = NULL;
     if (word < copy + size)
-        fgi_refuse(error, FG_ERROR_ARGUMENT,
-                   "FRAMEGRAPH_CAPTURE has \"%s\". After its path it takes frame=N (from 1), "
-                   "timings, thumbnails, report=PATH, and up to %d of save=RESOURCE, each "
-                   "followed by any of after=PASS, mip=N, layer=N and stencil.",
-                   word, MOST_SNAPSHOTS);
+        fgi_make_error(error, FG_ERROR_ARGUMENT,
+                       "FRAMEGRAPH_CAPTURE has \"%s\". After its path it takes frame=N (from 1), "
+                       "timings, thumbnails, report=PATH, and up to %d of save=RESOURCE, each "
+                       "followed by any of after=PASS, mip=N, layer=N and stencil.",
+                       word, MOST_SNAPSHOTS);
     else
         capture = fgi_create_capture(graph, &self.desc, error);
     fg_free(fgi_allocator_of(graph), copy);

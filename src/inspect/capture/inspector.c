@@ -65,9 +65,7 @@ static fg_result on_built(fg_graph *graph, fg_error *error, void *user)
     if (self->building)
         fgi_capture_built(self->running);
     self->building = false;
-    (void)graph;
-    return self->check ? fgi_refuse(error, FG_ERROR_UNSUPPORTED, "The plan checker is not built.")
-                       : FG_OK;
+    return self->check ? fg_check_plan(graph, NULL, error) : FG_OK;
 }
 
 /* By now the graph has finished, so all that will arrive has. */
@@ -109,7 +107,7 @@ static fg_inspector *create_inspector(fg_graph *graph, fg_error *error)
 fg_inspector *fg_attach_inspector(fg_graph *graph, const fg_inspector_desc *desc, fg_error *error)
 {
     if (!graph) {
-        fgi_refuse(error, FG_ERROR_ARGUMENT, "The graph is NULL.");
+        fgi_make_error(error, FG_ERROR_ARGUMENT, "The graph is NULL.");
         return NULL;
     }
     fg_inspector *self = fg_get_addon(graph, &addon_key);
@@ -124,14 +122,14 @@ fg_inspector *fg_attach_inspector(fg_graph *graph, const fg_inspector_desc *desc
 fg_result fg_capture(fg_inspector *inspector, const fg_capture_desc *desc, fg_error *error)
 {
     if (!inspector)
-        return fgi_refuse(error, FG_ERROR_ARGUMENT, "The inspector is NULL.");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "The inspector is NULL.");
     if (inspector->waiting || inspector->running)
-        return fgi_refuse(error, FG_ERROR_CALL_ORDER,
-                          "Another capture is under way. Call fg_finish_capture first.");
+        return fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                              "Another capture is under way. Call fg_finish_capture first.");
     fg_error fault;
     inspector->waiting = fgi_create_capture(inspector->graph, desc, &fault);
     if (!inspector->waiting)
-        return fgi_refuse(error, fault.code, "%s", fault.message);
+        return fgi_make_error(error, fault.code, "%s", fault.message);
     inspector->countdown = 1;
     inspector->unattended = false;
     inspector->outcome = (fg_error){0};
@@ -141,24 +139,24 @@ fg_result fg_capture(fg_inspector *inspector, const fg_capture_desc *desc, fg_er
 fg_result fg_finish_capture(fg_inspector *inspector, fg_error *error)
 {
     if (!inspector)
-        return fgi_refuse(error, FG_ERROR_ARGUMENT, "The inspector is NULL.");
+        return fgi_make_error(error, FG_ERROR_ARGUMENT, "The inspector is NULL.");
     if (inspector->waiting)
-        return fgi_refuse(error, FG_ERROR_CALL_ORDER,
-                          "No frame was built since the capture was asked for.");
+        return fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                              "No frame was built since the capture was asked for.");
     fg_result finished = fg_finish(inspector->graph);
     fgi_capture *capture = inspector->running;
     if (finished && (!capture || capture->in_flight || finished == FG_ERROR_CALL_ORDER))
-        return fgi_refuse(error, finished, "%s", fg_last_error(inspector->graph)->message);
+        return fgi_make_error(error, finished, "%s", fg_last_error(inspector->graph)->message);
     if (capture) {
         fgi_capture_is_ready(capture);
         for (uint32_t i = 0; i < capture->shot_count; i++) {
             if (!capture->shots[i].taken)
-                fgi_refuse(fgi_first_error(capture), FG_ERROR_CANCELLED,
-                           "The captured frame did not run, so its contents are missing.");
+                fgi_make_error(fgi_first_error(capture), FG_ERROR_CANCELLED,
+                               "The captured frame did not run, so its contents are missing.");
             capture->shots[i].taken = true;
         }
         complete(inspector);
     }
     inspector->unattended = false;
-    return fgi_refuse(error, inspector->outcome.code, "%s", inspector->outcome.message);
+    return fgi_make_error(error, inspector->outcome.code, "%s", inspector->outcome.message);
 }

@@ -72,8 +72,8 @@ static void arrive(const fg_readback *readback, void *user)
     const fgi_shot *shot = user;
     shot->capture->in_flight--;
     if (readback->result) {
-        fgi_refuse(fgi_first_error(shot->capture), readback->result,
-                   "The captured frame did not finish, so its contents are missing.");
+        fgi_make_error(fgi_first_error(shot->capture), readback->result,
+                       "The captured frame did not finish, so its contents are missing.");
         return;
     }
     if (shot->number)
@@ -223,9 +223,9 @@ static void add_snapshot(const planner *self, const fg_snapshot *wanted, uint32_
     else if (shot.resource != FG_NONE)
         fault = add_shot(self, shot);
     if (fault)
-        fgi_refuse(fgi_first_error(self->capture), FG_ERROR_ARGUMENT,
-                   "Cannot capture \"%s\" after \"%s\": %s.", wanted->resource,
-                   wanted->after ? wanted->after : "its last write", fault);
+        fgi_make_error(fgi_first_error(self->capture), FG_ERROR_ARGUMENT,
+                       "Cannot capture \"%s\" after \"%s\": %s.", wanted->resource,
+                       wanted->after ? wanted->after : "its last write", fault);
 }
 
 /* From the last texture back, as the end of a frame is what a large one can least do without. */

@@ -183,7 +183,8 @@ static bool index_frame(fg_explainer *self)
 fg_explainer *fg_create_explainer(fg_graph *graph, fg_error *error)
 {
     if (!fg_get_plan(graph)) {
-        fgi_refuse(error, FG_ERROR_CALL_ORDER, "There is no plan to explain. Call fg_build first.");
+        fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                       "There is no plan to explain. Call fg_build first.");
         return NULL;
     }
     fg_explainer *self = fg_allocate(fgi_allocator_of(graph), 1, sizeof *self);

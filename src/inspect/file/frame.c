@@ -30,7 +30,8 @@ struct fg_file_frame {
     fg_resource *resources;
     pass_state *passes;
     prepared_use *uses;
-    fg_pass root; /* of a retained frame */
+    const fg_import_desc *backbuffer; /* the first resource, if that is the back buffer */
+    fg_pass root;                     /* of a retained frame */
     bool retained;
 };
 
@@ -112,23 +113,35 @@ static void declare_flags(pass_state *state, fg_pass pass)
         fg_on_after(pass, fgi_do_nothing, NULL);
 }
 
-/* Everything about a pass but its callback and its links. */
-static void declare_in_full(pass_state *state, fg_pass pass)
+static void declare_renders(const pass_state *state, fg_pass pass)
 {
     const fg_file_pass *source = state->source;
     const fg_file_use *uses = &state->frame->file->uses[source->first_use];
+    fg_render_desc desc = {.viewport = source->viewport,
+                           .tag = source->tag,
+                           .no_targets = source->flags & FG_PASS_NO_TARGETS};
     for (uint32_t i = 0; i < source->use_count; i++)
-        if (uses[i].slot == FG_NO_SLOT)
-            declare_use(pass, &state->frame->uses[source->first_use + i]);
-    if (source->described) {
-        fg_render_desc desc = {.viewport = source->viewport,
-                               .tag = source->tag,
-                               .no_targets = source->flags & FG_PASS_NO_TARGETS};
-        for (uint32_t i = 0; i < source->use_count; i++)
-            if (uses[i].slot != FG_NO_SLOT)
-                add_target(state->frame, &desc, &uses[i], uses[i].slot);
-        fg_renders(pass, &desc);
+        if (uses[i].slot != FG_NO_SLOT)
+            add_target(state->frame, &desc, &uses[i], uses[i].slot);
+    fg_renders(pass, &desc);
+}
+
+/* Everything about a pass but its callback and its links. The descriptor takes the place of the
+   first use with a slot. */
+static void declare_in_full(pass_state *state, fg_pass pass)
+{
+    const fg_file_pass *source = state->source;
+    bool undescribed = source->described;
+    for (uint32_t i = source->first_use; i < source->first_use + source->use_count; i++) {
+        if (state->frame->file->uses[i].slot == FG_NO_SLOT) {
+            declare_use(pass, &state->frame->uses[i]);
+        } else if (undescribed) {
+            declare_renders(state, pass);
+            undescribed = false;
+        }
     }
+    if (undescribed)
+        declare_renders(state, pass);
     declare_flags(state, pass);
 }
 
@@ -159,10 +172,15 @@ static FGI_NOINLINE void declare_unusual_pass(pass_state *state)
     declare_in_full(state, fg_execute(pass, source->execute, source->user));
 }
 
-static void declare_resources(fg_graph *graph, const fg_graph_file *file, fg_resource *handle)
+static void declare_resources(fg_graph *graph, const fg_graph_file *file, fg_resource *handles,
+                              uint32_t first)
 {
     const fg_file_resource *end = file->resources + file->resource_count;
-    for (const fg_file_resource *source = file->resources; source < end; source++, handle++) {
+    fg_resource *handle = handles + first;
+    for (const fg_file_resource *source = file->resources + first; source < end;
+         source++, handle++) {
+        if (source->retained)
+            continue;
         if (source->origin == FG_TRANSIENT)
             *handle = fg_create_transient(graph, source->name, &source->desc.resource);
         else if (source->origin == FG_IMPORTED)
@@ -192,12 +210,12 @@ static FGI_NOINLINE void declare_passes(const fg_file_frame *frame)
 
 void fg_declare_file_frame(fg_file_frame *frame)
 {
-    fg_begin(frame->graph, NULL);
+    fg_begin(frame->graph, frame->backbuffer);
     if (frame->retained) {
         fg_add_frame_pass(frame->root);
         return;
     }
-    declare_resources(frame->graph, frame->file, frame->resources);
+    declare_resources(frame->graph, frame->file, frame->resources, frame->backbuffer != NULL);
     declare_passes(frame);
     declare_links(frame);
 }
@@ -251,7 +269,8 @@ static void build_tree(fg_file_frame *frame)
 
 static bool lasts(const fg_file_frame *frame, const fg_file_resource *source)
 {
-    return !source->previous && (frame->retained || source->origin == FG_PERSISTENT);
+    return !source->previous && &source->desc != frame->backbuffer &&
+           (frame->retained || source->retained || source->origin == FG_PERSISTENT);
 }
 
 static void create_resource(fg_file_frame *frame, uint32_t index)
@@ -321,6 +340,11 @@ static fg_file_frame *create_frame(fg_graph *graph, const fg_graph_file *file, b
         return NULL;
     }
     *frame = parts;
+    if (file->resource_count && file->resources->origin == FG_IMPORTED &&
+        !strcmp(file->resources->name, fg_resource_at(graph, 0).name)) {
+        frame->backbuffer = &file->resources->desc;
+        frame->resources[0] = fg_backbuffer(graph);
+    }
     for (uint32_t i = 0; i < file->resource_count; i++)
         if (lasts(frame, &file->resources[i]))
             create_resource(frame, i);

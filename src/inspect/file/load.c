@@ -88,10 +88,12 @@ static void measure_as_captured(const fg_object_desc *object, fg_memory_needs *n
 
 fg_device *fg_create_file_device(fg_graph_file *file)
 {
-    return fg_create_null_device(&(fg_null_desc){.caps = file->caps,
-                                                 .measure = measure_as_captured,
-                                                 .user = file,
-                                                 .allocator = ((loaded_file *)file)->allocator});
+    const loaded_file *loaded = (const loaded_file *)file;
+    return fg_create_null_device(
+        &(fg_null_desc){.caps = file->caps,
+                        .measure = loaded->measured_count ? measure_as_captured : NULL,
+                        .user = file,
+                        .allocator = loaded->allocator});
 }
 
 /* The parser knows only the line of a duplicate key. Parsed again with that key marked, the fault
@@ -121,10 +123,10 @@ static json_t *parse(fgi_reader *reader, const char *text, size_t size)
     if (code == json_error_duplicate_key)
         root = parse_marked(reader->allocator, text, size, (size_t)fault.position - 1);
     if (!root)
-        fgi_refuse(&reader->error, FG_ERROR_FILE,
-                   "%s:%d:%d: %s; a graph file is one JSON object, saved as UTF-8", reader->path,
-                   fault.line, fault.column,
-                   code == json_error_null_character ? "text cannot hold \\u0000" : fault.text);
+        fgi_make_error(&reader->error, FG_ERROR_FILE,
+                       "%s:%d:%d: %s; a graph file is one JSON object, saved as UTF-8",
+                       reader->path, fault.line, fault.column,
+                       code == json_error_null_character ? "text cannot hold \\u0000" : fault.text);
     return root;
 }
 
@@ -134,7 +136,7 @@ static void read_root(fgi_reader *reader, json_t *root)
                                        "options", "timings",   "pictures", NULL};
     const json_t *version = json_object_get(root, "version");
     if (version && json_number_value(version) != 1)
-        fgi_reject(reader, "version must be 1, the only one that this library reads");
+        fgi_reject(reader, "version must be the number 1, the only one that this library reads");
     fgi_check_keys(reader, root, keys, 3);
     const char *name = fgi_read_text(reader, root, "name");
     reader->file->name = name ? name : "";
@@ -145,8 +147,8 @@ static void read_root(fgi_reader *reader, json_t *root)
 
 static fg_graph_file *refuse_size(const char *name, fg_error *error)
 {
-    fgi_refuse(error, FG_ERROR_LIMIT, "%s: a graph file may have at most %d MiB", name,
-               FG_MAX_FILE_BYTES >> 20);
+    fgi_make_error(error, FG_ERROR_LIMIT, "%s: a graph file may have at most %d MiB", name,
+                   FG_MAX_FILE_BYTES >> 20);
     return NULL;
 }
 
@@ -203,7 +205,7 @@ fg_graph_file *fg_load_graph_file(const char *path, const fg_allocator *allocato
     if (in && !read_all(in, allocator, &text, &size))
         fgi_no_memory(error);
     else if (!in || ferror(in))
-        fgi_refuse(error, FG_ERROR_FILE, "%s: cannot read it: %s", path, strerror(errno));
+        fgi_make_error(error, FG_ERROR_FILE, "%s: cannot read it: %s", path, strerror(errno));
     else
         file = fg_parse_graph_file(path, text, size, allocator, error);
     if (in)

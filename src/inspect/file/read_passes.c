@@ -10,12 +10,12 @@
 static const char *const pass_keys[] = {
     "name",     "type",  "reads",      "writes",  "depends_on", "releases",
     "keep",     "queue", "frame_pass", "factory", "idle",       "on_before",
-    "on_after", "group", "viewport",   "tag",     NULL};
+    "on_after", "group", "viewport",   "tag",     "no_targets", NULL};
 
 #define USE_KEYS                                                                                   \
     "resource", "as", "mip", "mips", "layer", "layers", "aspects", "stages", "view", "slot"
 
-static const char *const read_keys[] = {USE_KEYS, NULL};
+static const char *const read_keys[] = {USE_KEYS, "after_writes", NULL};
 static const char *const write_keys[] = {USE_KEYS, "load", NULL};
 
 /* A first mip or layer with no count means that one alone. */
@@ -67,16 +67,33 @@ static void read_use(fgi_reader *reader, json_t *object, fg_file_use *entry)
                      use->stages | use->view);
 }
 
-static void read_uses(fgi_reader *reader, const json_t *object, const char *key, bool writes)
+static void read_listed_use(fgi_reader *reader, const json_t *list, size_t index, bool writes)
 {
-    fg_graph_file *file = reader->file;
-    const json_t *list = fgi_read_list(reader, object, key, FG_MAX_USES);
-    for (size_t i = 0; i < json_array_size(list) && !reader->error.code; i++) {
-        reader->list = key;
+    fg_file_use *entry = &reader->file->uses[reader->file->use_count++];
+    reader->list = writes ? "writes" : "reads";
+    reader->list_index = index;
+    entry->writes = writes;
+    read_use(reader, json_array_get(list, index), entry);
+}
+
+/* The order of a pass's uses breaks ties in the compiler, so a capture keeps it. */
+static void read_uses(fgi_reader *reader, const json_t *object)
+{
+    const json_t *reads = fgi_read_list(reader, object, "reads", FG_MAX_USES);
+    const json_t *writes = fgi_read_list(reader, object, "writes", FG_MAX_USES);
+    uint32_t write_count = (uint32_t)json_array_size(writes);
+    uint32_t written = 0;
+    for (size_t i = 0; i < json_array_size(reads); i++) {
+        reader->list = "reads";
         reader->list_index = i;
-        file->uses[file->use_count].writes = writes;
-        read_use(reader, json_array_get(list, i), &file->uses[file->use_count++]);
+        uint32_t ahead =
+            fgi_read_count(reader, json_array_get(reads, i), "after_writes", 0, write_count);
+        while (written < ahead)
+            read_listed_use(reader, writes, written++, true);
+        read_listed_use(reader, reads, i, false);
     }
+    while (written < write_count)
+        read_listed_use(reader, writes, written++, true);
     reader->list = NULL;
 }
 
@@ -182,10 +199,12 @@ static void read_rendering(fgi_reader *reader, const json_t *object, fg_file_pas
         assign_slots(reader, pass);
     read_viewport(reader, object, &pass->viewport);
     pass->tag = read_tag(reader, object);
-    pass->described = slots || pass->viewport.width || pass->tag;
+    pass->described =
+        slots || pass->viewport.width || pass->tag || pass->flags & FG_PASS_NO_TARGETS;
     if (pass->kind != FG_RENDER) {
         if (pass->described || pass->flags & FG_PASS_FACTORY)
-            fgi_reject(reader, "only a render pass has slots, a viewport, a tag or a factory");
+            fgi_reject(reader,
+                       "only a render pass has slots, a viewport, a tag, a factory or no_targets");
     } else if (!targets && !(pass->flags & FG_PASS_IDLE)) {
         pass->flags |= FG_PASS_NO_TARGETS;
         pass->described = true;
@@ -207,8 +226,7 @@ static void read_pass(fgi_reader *reader, json_t *object, fg_file_pass *pass)
     if (fgi_read_word(reader, object, "queue", queues))
         pass->flags |= FG_PASS_ASYNC;
     pass->first_use = reader->file->use_count;
-    read_uses(reader, object, "reads", false);
-    read_uses(reader, object, "writes", true);
+    read_uses(reader, object);
     pass->use_count = reader->file->use_count - pass->first_use;
     if (!reader->error.code)
         read_rendering(reader, object, pass);

@@ -3,7 +3,8 @@
 
 #include "inspect/words.h"
 
-#define COMMON_KEYS "imported", "first", "last", "shared", "persistent", "previous_of", "memory"
+#define COMMON_KEYS                                                                                \
+    "imported", "first", "last", "shared", "persistent", "previous_of", "retained", "memory"
 
 static const char *const buffer_keys[] = {"name", "type", "size", COMMON_KEYS, NULL};
 static const char *const texture_keys[] = {"name",      "type",  "format",    "width",
@@ -40,6 +41,7 @@ static void read_origin(fgi_reader *reader, const json_t *object, fg_file_resour
     bool persistent = fgi_read_flag(reader, object, "persistent", false);
     if (imported && persistent)
         fgi_reject(reader, "it cannot be both imported and persistent");
+    resource->retained = fgi_read_flag(reader, object, "retained", false);
     resource->origin = persistent ? FG_PERSISTENT : FG_TRANSIENT;
     if (imported) {
         resource->origin = FG_IMPORTED;

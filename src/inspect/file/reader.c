@@ -28,7 +28,7 @@ void fgi_reject(fgi_reader *reader, const char *format, ...)
         snprintf(owner, sizeof owner, "%s number %zu: ", reader->owner, reader->owner_index + 1);
     if (reader->list)
         snprintf(item, sizeof item, "%s[%zu]: ", reader->list, reader->list_index);
-    fgi_refuse(&reader->error, FG_ERROR_FILE, "%s: %s%s%s", reader->path, owner, item, cause);
+    fgi_make_error(&reader->error, FG_ERROR_FILE, "%s: %s%s%s", reader->path, owner, item, cause);
 }
 
 void fgi_enter(fgi_reader *reader, const char *owner, size_t index)

@@ -114,14 +114,26 @@ static void describe_resource(fgi_document *document, json_t *object,
     }
 }
 
+/* The order of resources breaks ties in the compiler. Lasting ones come first in any frame, so
+   those ahead of a persistent one must last in the file too. */
 static void describe_resources(fgi_document *document, fg_graph *graph, const fg_declaration *frame)
 {
+    static const fg_declared_resource gap = {
+        {.size = 1, .type = FG_BUFFER}, FG_TRANSIENT, .twin = 0};
+    bool numbers_matter = fg_get_options(graph).switches_from != 0;
+    uint32_t lasting_end = frame->resource_count;
+    while (lasting_end && frame->resources[lasting_end - 1].origin != FG_PERSISTENT)
+        lasting_end--;
     json_t *taken = json_object();
     for (uint32_t i = 0; i < frame->resource_count && !document->failed; i++) {
         json_t *object = json_null();
-        if (frame->resources[i].origin != FG_VACANT) {
-            object = named_object(document, taken, fg_resource_at(graph, i).name);
-            describe_resource(document, object, &frame->resources[i], i);
+        bool vacant = frame->resources[i].origin == FG_VACANT;
+        if (!vacant || (i && numbers_matter)) {
+            object =
+                named_object(document, taken, vacant ? "(vacant)" : fg_resource_at(graph, i).name);
+            describe_resource(document, object, vacant ? &gap : &frame->resources[i], i);
+            set_flag(document, object, "retained",
+                     i && i < lasting_end && frame->resources[i].origin != FG_PERSISTENT);
             fgi_add(document, document->root, "resources", json_incref(object));
         }
         document->failed |= json_array_append_new(document->resources, object) != 0;
@@ -191,7 +203,11 @@ static void describe_use(fgi_document *document, const fg_declared_use *use)
     if (use->slot != FG_NO_SLOT)
         fgi_set(document, object, "slot",
                 use->slot < FG_DEPTH_SLOT ? json_integer(use->slot) : json_string("depth"));
-    fgi_add(document, pass_object(document, use->pass), writes ? "writes" : "reads", object);
+    json_t *pass = pass_object(document, use->pass);
+    if (!writes)
+        set_number(document, object, "after_writes",
+                   json_array_size(json_object_get(pass, "writes")), 0);
+    fgi_add(document, pass, writes ? "writes" : "reads", object);
 }
 
 static bool has_target(const json_t *uses)

@@ -16,9 +16,10 @@ fg_result fgi_check_report_path(const char *path, fg_error *error)
 {
     if (writer_for(path))
         return FG_OK;
-    return fgi_refuse(error, FG_ERROR_ARGUMENT,
-                      "%s: a report's name must end in .html, .dot, or .json for a Perfetto trace",
-                      path ? path : "(no path)");
+    return fgi_make_error(
+        error, FG_ERROR_ARGUMENT,
+        "%s: a report's name must end in .html, .dot, or .json for a Perfetto trace",
+        path ? path : "(no path)");
 }
 
 const char *fgi_group_of(const fgi_report *report, uint32_t pass)
@@ -72,8 +73,8 @@ fg_result fg_write_report(fg_graph *graph, const fg_report_desc *desc, fg_error 
     if (fgi_check_report_path(desc ? desc->path : NULL, error) || !desc)
         return FG_ERROR_ARGUMENT;
     if (!fg_get_plan(graph))
-        return fgi_refuse(error, FG_ERROR_CALL_ORDER,
-                          "%s: there is no plan to report. Call fg_build first.", desc->path);
+        return fgi_make_error(error, FG_ERROR_CALL_ORDER,
+                              "%s: there is no plan to report. Call fg_build first.", desc->path);
     fgi_report report = {.graph = graph,
                          .frame = fg_get_declaration(graph),
                          .plan = fg_get_plan(graph),
