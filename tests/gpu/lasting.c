@@ -27,16 +27,15 @@ static void frames_in_flight_each_deliver_their_own_readback(void **state)
 static void a_frame_waits_for_the_draw_that_ended_the_one_before(void **state)
 {
     fg_graph *graph = *state;
-    fg_resource large =
-        fg_create_persistent(graph, "large", &(fg_resource_desc){FG_RGBA8_UNORM, 512, 512});
-    fg_resource copied =
-        fg_create_persistent(graph, "copied", &(fg_resource_desc){FG_RGBA8_UNORM, 512, 512});
     probe *seen[40];
     for (uint32_t frame = 0; frame < COUNT(seen); frame++) {
         fg_begin(graph, NULL);
-        copy(graph, (fg_region){copied}, (fg_region){large});
-        seen[frame] = watch(graph, copied);
-        fg_depends_on(paint(graph, large, frame + 1), seen[frame]->pass);
+        fg_resource first = texture(graph, FG_RGBA8_UNORM), last = texture(graph, FG_RGBA8_UNORM);
+        fill(graph, first, rgba(frame));
+        seen[frame] = watch(graph, first);
+        fg_pass in_the_same_memory = paint(graph, last, BLUE);
+        fg_depends_on(in_the_same_memory, seen[frame]->pass);
+        fg_keep(in_the_same_memory);
         submit(graph);
     }
     assert_ok(graph, fg_finish(graph));

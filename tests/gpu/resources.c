@@ -241,6 +241,25 @@ static void transients_that_share_memory_keep_their_values(void **state)
     }
 }
 
+static void hundreds_of_textures_change_layout_at_once(void **state)
+{
+    fg_graph *graph = *state;
+    fg_set_options(graph, &(fg_options){FG_SPEED});
+    fg_begin(graph, NULL);
+    probe *seen = NULL;
+    for (uint32_t i = 0; i < 300; i++) {
+        fg_resource each = texture(graph, FG_RGBA8_UNORM);
+        only_clear(graph, (fg_render_desc){{{each, FG_CLEAR, rgba(i)}}});
+        fg_reads(fg_execute(fg_add_pass(graph, "read", FG_COMPUTE), do_nothing, NULL), each,
+                 FG_SAMPLED);
+        if (i == 299)
+            seen = watch(graph, each);
+    }
+    finish(graph);
+    assert_true(fg_get_plan(graph)->stats.barrier_batches < 5);
+    assert_all(seen, 299);
+}
+
 static void what_the_device_lacks_is_refused_and_the_next_frame_works(void **state)
 {
     const fg_resource_desc impossible[] = {
@@ -270,6 +289,7 @@ int test_resources(void)
         KIT_TEST(one_layer_is_read_while_another_is_written),
         KIT_TEST(what_nothing_wrote_is_zeros),
         KIT_TEST(transients_that_share_memory_keep_their_values),
+        KIT_TEST(hundreds_of_textures_change_layout_at_once),
         KIT_TEST(what_the_device_lacks_is_refused_and_the_next_frame_works),
     };
     return GPU_RUN_TESTS(tests);

@@ -1,6 +1,10 @@
 /* The commands of every frame: barriers, physical render passes and labels. */
 #include "session.h"
 
+enum {
+    BARRIERS_A_CALL = 128 /* which bounds the stack that any thread needs for them */
+};
+
 static void tabulate(VkFlags64 table[2][256], const VkFlags64 bits[16])
 {
     for (unsigned bit = 0; bit < 16; bit++)
@@ -97,15 +101,10 @@ static void translate_transition(const fg_context *context, const fgi_vk_device 
 
 /* Only a change of layout needs to name its image. The rest become one barrier on all memory, as
    does aliasing, because an image barrier does not cover what was written through other objects. */
-static void barriers(fg_context *context, const fg_barrier *list, uint32_t count)
+static void issue(fg_context *context, const fg_barrier *list, uint32_t count)
 {
-    fgi_vk_session *session = context->session;
-    const fgi_vk_device *device = session->device;
-    if (!FGI_VK_RESERVE(session, session->transitions, count)) {
-        fg_fail_with(context, fgi_vk_out_of_memory(&session->error), session->error.message);
-        return;
-    }
-    VkImageMemoryBarrier2 *transitions = session->transitions.items;
+    const fgi_vk_device *device = fgi_vk_context_device(context);
+    VkImageMemoryBarrier2 transitions[BARRIERS_A_CALL];
     uint32_t transition_count = 0;
     fg_barrier all = {0};
     for (const fg_barrier *barrier = list; barrier < list + count; barrier++) {
@@ -130,6 +129,12 @@ static void barriers(fg_context *context, const fg_barrier *list, uint32_t count
                              .imageMemoryBarrierCount = transition_count,
                              .pImageMemoryBarriers = transitions};
     device->vk.CmdPipelineBarrier2(context->commands, &info);
+}
+
+static void barriers(fg_context *context, const fg_barrier *list, uint32_t count)
+{
+    for (uint32_t first = 0; first < count; first += BARRIERS_A_CALL)
+        issue(context, list + first, FGI_MIN(count - first, BARRIERS_A_CALL));
 }
 
 static bool refuse_misplaced(fg_context *context, fg_range source, fg_range target)

@@ -34,7 +34,6 @@ static void close_session(void *self)
     fg_free(allocator, session->submits.items);
     fg_free(allocator, session->submit_queues.items);
     fg_free(allocator, session->semaphores.items);
-    fg_free(allocator, session->transitions.items);
     fg_free(allocator, session);
 }
 

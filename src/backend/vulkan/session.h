@@ -76,7 +76,6 @@ typedef struct fgi_vk_session {
     FGI_ARRAY(VkSubmitInfo2) submits;
     FGI_ARRAY(fg_queue) submit_queues;
     FGI_ARRAY(VkSemaphoreSubmitInfo) semaphores;
-    FGI_ARRAY(VkImageMemoryBarrier2) transitions;
 
     fgi_vk_measurement measurements[1 << FGI_VK_MEASUREMENT_BITS];
     fg_error error;
