@@ -13,8 +13,7 @@ fg_native fg_vk_native_buffer(VkBuffer buffer)
 
 static bool is_vulkan(fg_context *context)
 {
-    const fg_device *device = fg_graph_device(fg_context_graph(context));
-    if (fg_describe_device(device)->backend.transfer == fgi_vk_transfer)
+    if (fg_graph_session(fg_context_graph(context), FGI_VK_API))
         return true;
     fg_fail_with(context, FG_ERROR_ARGUMENT,
                  "it asked for a Vulkan handle, and the graph's device is not Vulkan's");
