@@ -191,20 +191,20 @@ void fg_draw(fg_context *context, const fg_draw_desc *desc)
 static fg_result covered_threads(const fg_dispatch_desc *desc, const fgi_call *call,
                                  uint32_t threads[3], fg_error *error)
 {
-    const fg_binding *found = NULL;
+    fg_binding found = {0};
     for (uint32_t i = 0; i < call->layout->slot_count; i++) {
         const fgi_slot *slot = &call->layout->slots[i];
         if (slot->view != FG_BUFFER &&
             desc->bindings[slot->binding].resource.id == desc->cover.id &&
-            (!found || slot->written))
-            found = &call->slots[i].found;
+            (!found.use || slot->written))
+            found = call->slots[i].found;
     }
-    if (!found)
+    if (!found.use)
         return fgi_make_error(error, FG_ERROR_ARGUMENT, "`cover` must be a texture that it binds");
-    fg_range range = found->use->range;
-    threads[0] = fgi_mip_extent(found->shape->width, range.mip);
-    threads[1] = fgi_mip_extent(found->shape->height, range.mip);
-    threads[2] = fgi_mip_extent(found->shape->depth, range.mip) * range.layers;
+    fg_range range = found.use->range;
+    threads[0] = fgi_mip_extent(found.shape->width, range.mip);
+    threads[1] = fgi_mip_extent(found.shape->height, range.mip);
+    threads[2] = fgi_mip_extent(found.shape->depth, range.mip) * range.layers;
     return FG_OK;
 }
 

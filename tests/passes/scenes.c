@@ -73,7 +73,7 @@ static void each_target_is_cleared_by_the_first_pass_that_is_on(void **state)
         run_cameras(graph);
         const picture *seen = look(graph, set.color);
         assert_three_squares(seen, 0);
-        assert_color(seen->texels[3][8], 0, !masked, 0);
+        assert_color(seen->texels[3][8], 0, masked ? 0.0F : 1.0F, 0);
         assert_near(look(graph, set.depth)->texels[3][8][0], masked ? 0.01 : 0.02, 1e-6);
     }
     fg_set_enabled(opaque, false);

@@ -3,7 +3,8 @@
 #include "solid.frag.h"
 #include "solid.vert.h"
 
-quad new_quad(fg_graph *graph, vec3 corner, vec3 across, vec3 up, vec4 color)
+quad new_quad(fg_graph *graph, const vec3 corner, const vec3 across, const vec3 up,
+              const vec4 color)
 {
     static const float steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
     vec3 vertices[6];
@@ -16,7 +17,7 @@ quad new_quad(fg_graph *graph, vec3 corner, vec3 across, vec3 up, vec4 color)
                   {color[0], color[1], color[2], color[3]}};
 }
 
-quad new_square(fg_graph *graph, vec3 center, float side, vec4 color)
+quad new_square(fg_graph *graph, const vec3 center, float side, const vec4 color)
 {
     return new_quad(graph, (vec3){center[0] - side / 2, center[1] - side / 2, center[2]},
                     (vec3){side, 0, 0}, (vec3){0, side, 0}, color);
@@ -62,7 +63,7 @@ fg_view view_from(vec3 eye, vec3 target, lens kind)
     return view;
 }
 
-void transform(const float matrix[16], vec3 point, vec3 result)
+void transform(const float matrix[16], const vec3 point, vec3 result)
 {
     float clip[4];
     for (int row = 0; row < 4; row++)

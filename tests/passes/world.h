@@ -13,10 +13,11 @@ typedef struct quad {
 } quad;
 
 /* From `corner`, along both edges. Its front is where across x up points. */
-quad new_quad(fg_graph *graph, vec3 corner, vec3 across, vec3 up, vec4 color);
+quad new_quad(fg_graph *graph, const vec3 corner, const vec3 across, const vec3 up,
+              const vec4 color);
 
 /* A square of that side, around a point, that faces +z. */
-quad new_square(fg_graph *graph, vec3 center, float side, vec4 color);
+quad new_square(fg_graph *graph, const vec3 center, float side, const vec4 color);
 
 /* The layer borrows the quad. */
 fg_layer quad_layer(quad *drawn, uint32_t phases);
@@ -32,7 +33,7 @@ typedef enum lens {
 fg_view view_from(vec3 eye, vec3 target, lens kind);
 
 /* The point through the matrix, divided by its w. */
-void transform(const float matrix[16], vec3 point, vec3 result);
+void transform(const float matrix[16], const vec3 point, vec3 result);
 
 typedef struct stage {
     fg_camera camera;

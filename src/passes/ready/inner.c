@@ -21,7 +21,8 @@ static label label_of(const fgi_ready *ready, const char *step)
 
 static fgi_inner *take_inner(fgi_kit *kit)
 {
-    if (!FGI_RESERVE(kit->allocator, kit->inner, kit->inner.count + 1))
+    if (!fg_reserve(kit->allocator, &kit->inner.items, &kit->inner.capacity, kit->inner.count + 1,
+                    sizeof(fgi_inner *)))
         return NULL;
     fgi_inner **inner = &kit->inner.items[kit->inner.count];
     if (!*inner)
