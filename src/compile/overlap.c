@@ -1,5 +1,5 @@
 /* Uses of one pass that meet in a resource: which are repeats, which conflict, which act as one. */
-#include "compile/compiler.h"
+#include "compile/cells.h"
 
 static bool cross(fg_range a, fg_range b)
 {
@@ -204,17 +204,21 @@ static void unify_layouts(fgi_compiler *c, const fg_planned_pass *pass)
     }
 }
 
-/* Parts named in rising order cannot overlap, and a pass may well name thousands that way. */
-static bool all_rise(const chained *p)
+/* A pass may well name thousands of parts, and they are nearly always apart. */
+static bool all_apart(const chained *p)
 {
-    for (uint32_t i = p->first; i < p->c->use_count; i++) {
-        if (*link_of(p, i) == FG_NONE)
+    fgi_compiler *c = p->c;
+    for (uint32_t last = p->first; last < c->use_count; last++) {
+        const fgi_resource *resource = c->touches[last].resource;
+        if (resource->last_use != last || *link_of(p, last) == FG_NONE)
             continue;
-        fg_range a = p->c->touches[*link_of(p, i)].range;
-        fg_range b = p->c->touches[i].range;
-        bool same_mips = a.mip == b.mip && a.mips == b.mips;
-        if (b.mip < a.mip + a.mips && !(same_mips && b.layer >= a.layer + a.layers))
-            return false;
+        fgi_cells seen = {0};
+        fgi_reset_cells(c, &seen, resource->whole, false);
+        for (uint32_t i = last; i != FG_NONE; i = *link_of(p, i)) {
+            if (fgi_range_cells(&seen, resource->whole, c->touches[i].range, FGI_ANY_SET))
+                return false;
+            fgi_range_cells(&seen, resource->whole, c->touches[i].range, FGI_SET);
+        }
     }
     return true;
 }
@@ -225,7 +229,7 @@ void fgi_resolve_overlaps(fgi_compiler *c, uint32_t pass)
     chained p = {c, pass, c->passes[pass].first_use,
                  FGI_TAKE(c, uint32_t, c->passes[pass].use_count)};
     chain_uses(&p);
-    if (!all_rise(&p)) {
+    if (!all_apart(&p)) {
         for (uint32_t i = p.first; i < c->use_count; i++)
             settle_with_earlier(&p, i);
         chain_uses(&p);

@@ -30,6 +30,12 @@ uint32_t fgi_color_count(const fg_render_desc *desc);
 /* NULL, or what is wrong with it, to follow the name of its pass. */
 const char *fgi_render_desc_fault(const fg_render_desc *desc, uint32_t colors);
 
+/* Whether it is a pass of the frame that is being declared. */
+static FGI_INLINE bool fgi_is_open(fg_pass pass)
+{
+    return pass.graph && pass.id - pass.graph->open_id < pass.graph->passes.count;
+}
+
 static inline bool fgi_clears(uint32_t load)
 {
     return load == FG_CLEAR || load == FG_CLEAR_VIEWPORT;

@@ -167,7 +167,7 @@ void fgi_fork_here(fgi_context *context, const fg_step *step, uint32_t position)
 FGI_COLD FGI_PRINTF(3, 4) void fgi_fail_pass(fgi_context *context, fg_result code,
                                              const char *format, ...);
 
-/* transfer.c */
+/* fill.c */
 fg_site fgi_site(const fgi_context *context, uint32_t resource, fg_range range);
 /* A barrier between anything at all and one side of a transfer, or back. */
 fg_barrier fgi_transfer_barrier(const fgi_context *context, uint32_t resource, fg_range range,
