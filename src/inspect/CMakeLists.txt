@@ -15,7 +15,7 @@ add_custom_command(OUTPUT ${page_header} DEPENDS ${page_files} ${embed}
                    COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DOUTPUT=${page_header} -P ${embed})
 
 fg_library(inspect
-  common.c
+  common.c bisect.c
   file/frame.c file/load.c file/read_capture.c file/read_passes.c file/read_resources.c
   file/reader.c file/save.c
   explain/answer.c explain/history.c explain/merges.c explain/passes.c explain/resources.c
