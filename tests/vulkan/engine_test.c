@@ -148,9 +148,9 @@ static void a_frame_waits_for_and_signals_the_users_semaphores(void **state)
                                                            NULL, wait.semaphore, 1}));
     assert_int_equal(early, VK_TIMEOUT);
     assert_vk(vkWaitForFences(device, 1, self->fences, VK_TRUE, UINT64_MAX));
-    uint64_t value;
-    assert_vk(vkGetSemaphoreCounterValue(device, wait.semaphore, &value));
-    assert_int_equal(value, 2);
+    VkSemaphoreWaitInfo signalled = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                     .pSemaphores = &signal.semaphore, .pValues = &signal.value};
+    assert_vk(vkWaitSemaphores(device, &signalled, 20000000000));
     settle(self);
     check_readings(seen, 7);
     vkDestroySemaphore(device, wait.semaphore, NULL);

@@ -77,7 +77,6 @@ void fgi_vk_publish(const fgi_vk_device *device, VkCommandBuffer commands,
 static void translate_transition(const fg_context *context, const fgi_vk_device *device,
                                  const fg_barrier *barrier, VkImageMemoryBarrier2 *out)
 {
-    const fgi_vk_session *session = context->session;
     const fg_shape *shape = &context->resources[barrier->resource].shape;
     const fgi_vk_format *format = &device->formats[shape->format];
     fg_range range = barrier->range;
@@ -87,7 +86,7 @@ static void translate_transition(const fg_context *context, const fgi_vk_device 
     *out = (VkImageMemoryBarrier2){
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
         .srcStageMask = stages_of(device, src_stages),
-        .srcAccessMask = accesses_of(device, barrier->src_access | session->idle_access),
+        .srcAccessMask = accesses_of(device, barrier->src_access),
         .dstStageMask = stages_of(device, barrier->dst_stages),
         .dstAccessMask = accesses_of(device, barrier->dst_access),
         .oldLayout = format->layouts[barrier->old_layout],
@@ -97,6 +96,18 @@ static void translate_transition(const fg_context *context, const fgi_vk_device 
         .image = FGI_VK_HANDLE(VkImage, context->handles[barrier->resource]),
         .subresourceRange = {format->aspects, range.mip, range.mips, volume ? 0 : range.layer,
                              volume ? VK_REMAINING_ARRAY_LAYERS : range.layers}};
+}
+
+/* Older validation layers follow a chain of barriers only where each link has an access, and only
+   within the texels of one image. What this adds orders nothing new. */
+static void spell_out_chains(VkMemoryBarrier2 *memory, VkImageMemoryBarrier2 *transitions,
+                             uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        transitions[i].srcAccessMask |= VK_ACCESS_2_MEMORY_READ_BIT;
+        memory->srcStageMask |= transitions[i].srcStageMask;
+        memory->dstStageMask |= transitions[i].dstStageMask;
+    }
 }
 
 /* Only a change of layout needs to name its image. The rest become one barrier on all memory, as
@@ -123,8 +134,10 @@ static void issue(fg_context *context, const fg_barrier *list, uint32_t count)
                                .srcAccessMask = accesses_of(device, all.src_access),
                                .dstStageMask = stages_of(device, all.dst_stages),
                                .dstAccessMask = accesses_of(device, all.dst_access)};
+    if (device->under_older_layer)
+        spell_out_chains(&memory, transitions, transition_count);
     VkDependencyInfo info = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                             .memoryBarrierCount = all.src_stages != 0,
+                             .memoryBarrierCount = memory.srcStageMask != 0,
                              .pMemoryBarriers = &memory,
                              .imageMemoryBarrierCount = transition_count,
                              .pImageMemoryBarriers = transitions};

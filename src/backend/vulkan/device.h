@@ -118,6 +118,7 @@ typedef struct fgi_vk_device {
     VkAccessFlags2 accesses[2][256];
     bool misplaces_resolves;  /* a render pass resolves mip 0 and layer 0, whatever its views say */
     bool skips_first_barrier; /* of a command buffer, though the one before may still be drawing */
+    bool under_older_layer;   /* a validation layer from before VK_EXT_layer_settings */
     fgi_vk_mutex mutex;
     void (*close)(void *owner); /* of a device that we opened */
     void *owner;

@@ -68,13 +68,22 @@ static const char *explain(void *self)
 
 /* ---- What has finished ---- */
 
-static fg_result wait_for(fgi_vk_session *session, uint64_t value)
+static fg_result wait_for(fgi_vk_session *session, uint64_t value, uint64_t nanoseconds)
 {
     VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                 .semaphoreCount = 1,
                                 .pSemaphores = &session->timelines[FG_GRAPHICS_QUEUE],
                                 .pValues = &value};
-    return FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, UINT64_MAX);
+    return FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, nanoseconds);
+}
+
+/* The user has waited for the batches that they submit. A timeline may lag a little behind their
+   fence, but it never arrives if they left a frame out. */
+static fg_result wait_for_all(fgi_vk_session *session)
+{
+    const uint64_t lag = 200000000;
+    fg_result result = wait_for(session, session->submitted_value, UINT64_MAX);
+    return result ? result : wait_for(session, session->value, lag);
 }
 
 /* Sets `skipped` on each open frame whose end the GPU has not reached. */
@@ -119,7 +128,7 @@ static fg_result finished(void *self, bool wait, uint64_t *frame)
     *frame = before;
     if (before == session->recorded)
         return FG_OK;
-    if ((wait && wait_for(session, session->submitted_value)) || find_unreached(session))
+    if ((wait && wait_for_all(session)) || find_unreached(session))
         return session->error.code;
     *frame = session->finished = wait ? session->recorded : newest_finished(session);
     for (uint32_t i = 0; i < session->frames.count; i++) {
@@ -139,7 +148,7 @@ static fg_result throttle(fgi_vk_session *session, uint64_t number)
         const fgi_vk_frame *frame = &session->frames.items[i];
         if (frame->submitted && frame->number > session->finished &&
             frame->number + limit == number)
-            return wait_for(session, frame->value);
+            return wait_for(session, frame->value, UINT64_MAX);
     }
     return FG_OK;
 }
@@ -305,8 +314,6 @@ static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
         (timestamps && reset_queries(session, timestamps)))
         return session->error.code;
     session->batches_entered = 0;
-    /* Older validation layers follow a chain of barriers from the poison only through an access. */
-    session->idle_access = fg_get_options(fg_context_graph(context)).poison ? FG_EVERY_READ : 0;
     context->commands = commands_of(session, 0);
     return FG_OK;
 }

@@ -16,6 +16,7 @@ typedef struct opened {
     VkDebugUtilsMessengerEXT messenger;
     void (*validation)(const char *message, void *user);
     void *user;
+    const void *checks; /* what turns the synchronization checks on */
 } opened;
 
 #define PROC(self, name)                                                                           \
@@ -67,9 +68,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBits
     return VK_FALSE;
 }
 
-/* Points `*checks` at what turns the synchronization checks on, and gives its extension. NULL if
-   there is no layer. */
-static const char *choose_checks(const opened *self, const void **checks)
+/* Sets `checks`, and gives the extension that they belong to. NULL if there is no layer. */
+static const char *choose_checks(opened *self)
 {
     VkExtensionProperties extensions[MAX_LAYER_EXTENSIONS];
     uint32_t count = MAX_LAYER_EXTENSIONS;
@@ -77,11 +77,11 @@ static const char *choose_checks(const opened *self, const void **checks)
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (strcmp(extensions[i].extensionName, LAYER_SETTINGS) == 0) {
-            *checks = &checks_as_settings;
+            self->checks = &checks_as_settings;
             return LAYER_SETTINGS;
         }
     }
-    *checks = &checks_as_features;
+    self->checks = &checks_as_features;
     return VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
 }
 
@@ -102,7 +102,8 @@ static fg_result create_instance(opened *self, const char **extensions, uint32_t
     if (self->validation || self->desc.settings.debug_utils)
         extensions[count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     if (self->validation) {
-        extensions[count] = choose_checks(self, &info.pNext);
+        extensions[count] = choose_checks(self);
+        info.pNext = self->checks;
         if (!extensions[count++])
             return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
                                   "validation needs " VALIDATION_LAYER "; install it");
@@ -323,6 +324,7 @@ fg_device *fg_vk_open(const fg_vk_open_desc *desc, fg_error *error)
         return NULL;
     }
     fgi_vk_device *adopted = fgi_vk_device_of(device);
+    adopted->under_older_layer = self->checks == &checks_as_features;
     adopted->close = close_all;
     adopted->owner = self;
     return device;

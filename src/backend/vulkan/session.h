@@ -70,7 +70,6 @@ typedef struct fgi_vk_session {
     fgi_vk_frame *frame;
     fgi_vk_run run;
     uint32_t batches_entered;
-    uint16_t idle_access; /* added to the source of each transition */
     atomic_uint forks_taken[FG_QUEUE_COUNT];
     FGI_ARRAY(fgi_vk_batch) batches;
     FGI_ARRAY(VkSubmitInfo2) submits;
