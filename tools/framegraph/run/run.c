@@ -131,7 +131,7 @@ static fg_result print_cost(job *self, const fg_graph_file *file, const char *ti
 {
     run_desc desc = {options, self->desc.scale, self->desc.frames};
     run_cost cost;
-    if (measure_file(self->runner, file, &desc, &cost, error))
+    if (measure_file(self->device, file, &desc, &cost, error))
         return error->code;
     printf("  %-8s%9.3f%10.3f%15.1f%12.1f%8u%17u\n", title, cost.gpu_ms, cost.frame_ms,
            mebibytes(cost.heap_bytes), mebibytes(cost.device_bytes), cost.plan.passes,

@@ -60,11 +60,11 @@ static void declare_frame(production *self)
 
 /* close_production is needed either way. */
 static fg_result open_production(production *self, runner *owner, const fg_graph_file *file,
-                                 double scale, fg_error *error)
+                                 const run_desc *desc, fg_error *error)
 {
     script *text = &self->script;
     self->graph = owner->graph;
-    if (write_script(text, file, scale, error))
+    if (write_script(text, file, desc->scale, error))
         return error->code;
     self->shared.script = text;
     self->shared.handles = must_allocate(text->resource_count, sizeof *self->shared.handles);
@@ -76,6 +76,7 @@ static fg_result open_production(production *self, runner *owner, const fg_graph
         text->file.passes[i].user = &self->cast[i];
     }
     self->frame = must_have(fg_create_file_frame(self->graph, &text->file));
+    fg_set_options(self->graph, &desc->options);
     declare_frame(self); /* for the handles of the outputs */
     if (fg_build(self->graph))
         return graph_failure(error, self->graph);
@@ -219,7 +220,7 @@ fg_result check_file(runner *self, const fg_graph_file *file, const run_desc *de
     options[AS_ASKED].poison = false; /* poison brings barriers, which could hide a fault */
     options[POISONED].poison = true;
     production show = {.shared.thorough = true};
-    fg_result result = open_production(&show, self, file, desc->scale, error);
+    fg_result result = open_production(&show, self, file, desc, error);
     size_t stride = (size_t)show.script.file.resource_count * SNAPSHOTS;
     output *outputs = must_allocate(stride * RUNS, sizeof *outputs);
     for (size_t run = 0; run < RUNS && !result; run++)
@@ -277,13 +278,17 @@ static fg_result measure(production *self, const run_desc *desc, run_cost *cost)
     return measure_gpu(self, desc, cost);
 }
 
-fg_result measure_file(runner *self, const fg_graph_file *file, const run_desc *desc,
+fg_result measure_file(fg_device *device, const fg_graph_file *file, const run_desc *desc,
                        run_cost *cost, fg_error *error)
 {
+    runner *self = create_runner(device, error);
+    if (!self)
+        return error->code;
     production show = {0};
-    fg_result result = open_production(&show, self, file, desc->scale, error);
+    fg_result result = open_production(&show, self, file, desc, error);
     if (!result && (result = measure(&show, desc, cost)))
         graph_failure(error, self->graph);
     close_production(&show);
+    destroy_runner(self);
     return result;
 }

@@ -30,7 +30,8 @@ void destroy_runner(runner *self);
 fg_result check_file(runner *self, const fg_graph_file *file, const run_desc *desc,
                      fg_error *error);
 
-fg_result measure_file(runner *self, const fg_graph_file *file, const run_desc *desc,
+/* Runs the file on a graph of its own, as a graph holds on to memory for a while. */
+fg_result measure_file(fg_device *device, const fg_graph_file *file, const run_desc *desc,
                        run_cost *cost, fg_error *error);
 
 #endif

@@ -167,14 +167,6 @@ static void list_uses(writer *w)
     }
 }
 
-static bool is_overwritten(const writer *w, const fg_file_use *read)
-{
-    for (uint32_t i = 0; i < w->uses.count; i++)
-        if (overwrites(&w->uses.items[i], read))
-            return true;
-    return false;
-}
-
 /* ---- Copy passes ---- */
 
 static bool can_copy(const script *self, const fg_file_use *target, const fg_file_use *source)
@@ -194,14 +186,15 @@ static bool can_copy(const script *self, const fg_file_use *target, const fg_fil
            fgi_mip_extent(to->depth, a->mip) == fgi_mip_extent(from->depth, b->mip);
 }
 
-/* Whether each read can be copied to the write in the same place. A file lists reads first. */
+/* Whether each read can be copied to the write in the same place. */
 static bool pairs_up(const writer *w, uint32_t reads)
 {
     const fg_file_use *uses = w->uses.items;
     if (reads * 2 != w->uses.count)
         return false;
     for (uint32_t i = 0; i < reads; i++)
-        if (!can_copy(w->script, &uses[reads + i], &uses[i]) || is_overwritten(w, &uses[i]))
+        if (!can_copy(w->script, &uses[reads + i], &uses[i]) ||
+            is_overwritten(w->uses.items, w->uses.count, &uses[i]))
             return false;
     return true;
 }
@@ -232,7 +225,7 @@ static uint32_t digest_sources(writer *w, uint32_t reads)
     uint32_t keep = reads == w->uses.count ? FG_PASS_KEEP : 0;
     use_list twins = {0};
     for (const fg_file_use *read = w->uses.items; read < w->uses.items + reads; read++) {
-        if (is_overwritten(w, read) && !w->written[read->resource])
+        if (is_overwritten(w->uses.items, w->uses.count, read) && !w->written[read->resource])
             continue; /* it is this pass that gives it contents */
         append(&twins, new_use(self, add_twin(self, read), FG_COPY, true, &read->use));
         add_helper(self, w->pass.name, FG_TRANSFER, flags | keep);
@@ -268,13 +261,25 @@ static fg_file_use prepare_target(writer *w, const fg_file_use *write, uint32_t 
     return new_use(self, twin, FG_COPY, false, &write->use);
 }
 
+/* Moves the reads to the front, each side in its order, and returns their count. */
+static uint32_t sort_reads_first(use_list *uses)
+{
+    uint32_t reads = 0;
+    for (uint32_t i = 0; i < uses->count; i++) {
+        fg_file_use use = uses->items[i];
+        if (!use.writes) {
+            memmove(&uses->items[reads + 1], &uses->items[reads], (i - reads) * sizeof use);
+            uses->items[reads++] = use;
+        }
+    }
+    return reads;
+}
+
 /* A copy cannot hash, so sources that do not pair up with the targets go through shaders. */
 static void rewrite_copies(writer *w)
 {
     const fg_file_use *uses = w->uses.items;
-    uint32_t reads = 0;
-    while (reads < w->uses.count && !uses[reads].writes)
-        reads++;
+    uint32_t reads = sort_reads_first(&w->uses);
     bool direct = reads ? pairs_up(w, reads) : can_fill(w);
     uint32_t digest = direct ? FG_NONE : digest_sources(w, reads);
     for (uint32_t i = reads; i < w->uses.count && !direct; i++)
@@ -328,7 +333,8 @@ static void rewrite_shading(writer *w, fg_pass_kind kind)
     for (const fg_file_use *use = w->uses.items; use < end; use++) {
         fg_usage usage = use->use.usage;
         /* Reading it would race with the write, which takes in the old contents itself. */
-        if (desc_of(w->script, use)->type == FG_BUFFER && is_overwritten(w, use)) {
+        if (desc_of(w->script, use)->type == FG_BUFFER &&
+            is_overwritten(w->uses.items, w->uses.count, use)) {
             append(&w->skipped, *use);
             continue;
         }

@@ -79,4 +79,12 @@ static inline bool overwrites(const fg_file_use *write, const fg_file_use *read)
            spans_meet(a->layer, a->layers, b->layer, b->layers);
 }
 
+static inline bool is_overwritten(const fg_file_use *uses, uint32_t count, const fg_file_use *read)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (overwrites(&uses[i], read))
+            return true;
+    return false;
+}
+
 #endif

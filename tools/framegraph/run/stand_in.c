@@ -32,7 +32,9 @@ bool takes_part(const stand_in *self, command which, fg_stage stage, const fg_fi
     uint32_t stages = use->use.stages;
     if (!is_bound(use->use.usage) || which == DISPATCH)
         return is_bound(use->use.usage) && stage == FG_COMPUTE_STAGE;
-    if (stage == FG_COMPUTE_STAGE || (use->writes && which != DRAW_STORAGE))
+    /* What the pass stores to is bound in one draw alone. */
+    bool stored = use->writes || is_overwritten(self->uses, self->use_count, use);
+    if (stage == FG_COMPUTE_STAGE || (stored && which != DRAW_STORAGE))
         return false;
     if (use->writes || which != DRAW_STORAGE || stages == FG_VERTEX_STAGE)
         return (stages == FG_VERTEX_STAGE) == (stage == FG_VERTEX_STAGE);
