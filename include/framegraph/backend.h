@@ -190,6 +190,9 @@ FG_API void *fg_graph_session(const fg_graph *graph, const char *api);
 /* fg_submit, with a `target` for `begin_frame`. It is an error if the device has another `api`. */
 FG_API fg_result fg_run(fg_graph *graph, const char *api, void *target);
 
+/* A number, never 0, that changes with each fg_begin. Callbacks may ask, on any thread. */
+FG_API uint64_t fg_frame_id(const fg_graph *graph);
+
 /* The number of the frame being recorded, and of the newest that has finished. An add-on that keeps
    objects of its own for a frame frees them by these. */
 FG_API uint64_t fg_recording_frame(const fg_graph *graph);

@@ -29,12 +29,15 @@ _Static_assert(offsetof(fgi_touch, fresh) - offsetof(fgi_touch, stages) == offse
                "a meaning is the end of a touch");
 
 /* clang-format off */
-#define READ(stages, access, layout, flags) [FG_READ_ONLY] = {stages, access, flags, layout}
+#define MEANING(stages, access, flags, layout, odd) {stages, access, flags, layout, odd, false}
+#define READ(stages, access, layout, flags)                                                        \
+    [FG_READ_ONLY] = MEANING(stages, access, flags, layout, false)
 #define WRITE(stages, access, layout, flags)                                                       \
-    [FG_KEEP] = {stages, access, (flags) | KEEPS, layout},                                         \
-    [FG_CLEAR] = {stages, access, (flags) | REPLACES | ((flags) & FGI_BOUND ? 0 : FGI_CLEARS), layout}, \
-    [FG_DISCARD] = {stages, access, (flags) | REPLACES, layout},                                   \
-    [FG_CLEAR_VIEWPORT] = {stages, access, (flags) | KEEPS, layout, true}
+    [FG_KEEP] = MEANING(stages, access, (flags) | KEEPS, layout, false),                           \
+    [FG_CLEAR] = MEANING(stages, access,                                                           \
+        (flags) | REPLACES | ((flags) & FGI_BOUND ? 0 : FGI_CLEARS), layout, false),               \
+    [FG_DISCARD] = MEANING(stages, access, (flags) | REPLACES, layout, false),                     \
+    [FG_CLEAR_VIEWPORT] = MEANING(stages, access, (flags) | KEEPS, layout, true)
 #define SHADER_MEANINGS(stages)                                                                    \
     [FG_SAMPLED] = {READ(stages, FG_SAMPLED_READ, FG_LAYOUT_READ_ONLY, 0)},                        \
     [FG_STORAGE] = {READ(stages, FG_STORAGE_READ, FG_LAYOUT_GENERAL, 0),                           \
@@ -42,12 +45,12 @@ _Static_assert(offsetof(fgi_touch, fresh) - offsetof(fgi_touch, stages) == offse
     [FG_UNIFORM] = {READ(stages, FG_UNIFORM_READ, 0, 0)},                                          \
     [FG_INDIRECT] = {READ(FG_INDIRECT_STAGE, FG_INDIRECT_READ, 0, 0)}
 #define DRAW_MEANINGS(target)                                                                      \
-    [FG_COLOR] = {WRITE(FG_COLOR_STAGE, COLOR_ACCESS, FG_LAYOUT_ATTACHMENT, target),               \
-                  [FG_READ_ONLY] = {FG_COLOR_STAGE, FG_COLOR_READ, target, FG_LAYOUT_ATTACHMENT}}, \
+    [FG_COLOR] = {READ(FG_COLOR_STAGE, FG_COLOR_READ, FG_LAYOUT_ATTACHMENT, target),               \
+                  WRITE(FG_COLOR_STAGE, COLOR_ACCESS, FG_LAYOUT_ATTACHMENT, target)},              \
     [FG_DEPTH] = {READ(FG_DEPTH_STAGE, FG_DEPTH_READ, FG_LAYOUT_READ_ONLY, target),                \
                   WRITE(FG_DEPTH_STAGE, DEPTH_ACCESS, FG_LAYOUT_ATTACHMENT, target)},              \
-    [FG_RESOLVE] = {[FG_DISCARD] = {FG_COLOR_STAGE, COLOR_ACCESS, (target) | REPLACES,             \
-                                    FG_LAYOUT_ATTACHMENT, true}},                                  \
+    [FG_RESOLVE] = {[FG_DISCARD] = MEANING(FG_COLOR_STAGE, COLOR_ACCESS, (target) | REPLACES,      \
+                                           FG_LAYOUT_ATTACHMENT, true)},                           \
     [FG_VERTEX] = {READ(FG_VERTEX_INPUT_STAGE, FG_VERTEX_READ, 0, 0)},                             \
     [FG_INDEX] = {READ(FG_VERTEX_INPUT_STAGE, FG_INDEX_READ, 0, 0)}
 #define COPY_MEANINGS                                                                              \

@@ -172,6 +172,11 @@ void fgi_seal(fg_graph *graph)
     graph->built_resource_count = graph->resources.count;
 }
 
+uint64_t fg_frame_id(const fg_graph *graph)
+{
+    return graph ? graph->frame_id | 1 : 1;
+}
+
 fg_declaration fg_get_declaration(const fg_graph *graph)
 {
     if (!graph)
@@ -192,7 +197,8 @@ fg_pass_details fg_pass_at(fg_graph *graph, uint32_t index)
 {
     if (!graph || index >= graph->passes.count)
         return (fg_pass_details){0};
-    graph->tampered = true;
+    if (graph->phase == FGI_DECLARING)
+        graph->tampered = true;
     const fgi_pass *pass = &graph->passes.items[index];
     const fgi_frame_pass *group = pass->group ? graph->frame_passes.items[pass->group - 1] : NULL;
     return (fg_pass_details){

@@ -41,7 +41,7 @@ fgi_inner *fgi_add_inner(fgi_ready *ready, const char *step, fg_pass_kind kind,
     }
     label name = label_of(ready, step);
     *pass = fg_execute(fg_add_pass(ready->graph, name.text, kind), execute, inner);
-    ready->kit->first_pass = fg_pass_at(ready->graph, 0).handle.id;
+
     return inner;
 }
 

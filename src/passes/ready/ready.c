@@ -35,14 +35,9 @@ static fgi_kit *open_kit(fg_graph *graph)
 static void follow_frame(fgi_ready *ready)
 {
     fgi_kit *kit = ready->kit;
-    fg_pass_details first = fg_pass_at(ready->graph, 0);
-    bool same = first.handle.id && (kit->first_pass ? first.handle.id == kit->first_pass
-                                                    : first.name == kit->first_name);
-    kit->first_pass = first.handle.id;
-    kit->first_name = fg_describe_frame_pass(ready->self)->name;
-    if (same)
+    if (kit->frame == fg_frame_id(ready->graph))
         return;
-    kit->frame++;
+    kit->frame = fg_frame_id(ready->graph);
     kit->inner.count = kit->jitters.count = 0;
     kit->camera = 0;
 }
@@ -51,7 +46,7 @@ const fgi_kit *fgi_recorded_kit(const fg_context *context)
 {
     fg_graph *graph = fg_context_graph(context);
     const fgi_kit *kit = fg_get_addon(graph, &addon_key);
-    return kit && kit->first_pass == fg_pass_at(graph, 0).handle.id ? kit : NULL;
+    return kit && kit->frame == fg_frame_id(graph) ? kit : NULL;
 }
 
 static void update_ready(fg_pass self, void *user)

@@ -39,9 +39,7 @@ typedef struct fgi_kit {
     fgi_ready *composing;               /* the compose pass whose before passes are being added */
 
     /* Of the frame being declared: */
-    uint64_t frame;         /* a count of frames in which any of these passes was added */
-    uint64_t first_pass;    /* the handle of its first pass, which tells frames apart, */
-    const char *first_name; /* or, until there is one, the name that it will have */
+    uint64_t frame; /* its fg_frame_id */
     FGI_ARRAY(fgi_jitter) jitters;
     uint64_t camera;  /* of the latest scene pass, */
     uint32_t cleared; /* and the fg_aspect bits of its targets that have had their clear */
