@@ -407,8 +407,8 @@ void random_declare(random_scene *scene, const random_graph *graph)
         self->first_call = 0;
         memset(self->calls, 0, sizeof self->calls);
         if (i < graph->pass_count)
-            update_frame_pass(self, !stayed ||
-                                        memcmp(wish_of(self), &old.passes[i], sizeof(random_pass)));
+            update_frame_pass(
+                self, !stayed || memcmp(wish_of(self), &old.passes[i], sizeof(random_pass)) != 0);
     }
     add_passes(scene);
 }

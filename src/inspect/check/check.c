@@ -11,6 +11,11 @@ static bool fail(checker *c, fg_result code, const char *message)
     return false;
 }
 
+bool fgi_check_no_memory(checker *c)
+{
+    return fail(c, FG_ERROR_HOST_MEMORY, "The plan checker ran out of memory.");
+}
+
 void *fgi_check_take(checker *c, size_t count, size_t size)
 {
     enum {
@@ -20,7 +25,7 @@ void *fgi_check_take(checker *c, size_t count, size_t size)
                        ? fg_allocate(&c->device->allocator, 1, HEADER + count * size)
                        : NULL;
     if (!block) {
-        fail(c, FG_ERROR_HOST_MEMORY, "The plan checker ran out of memory.");
+        fgi_check_no_memory(c);
         return NULL;
     }
     *block = c->blocks;

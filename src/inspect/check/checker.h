@@ -74,13 +74,16 @@ typedef struct check_grid {
     for (check_cursor at = fgi_check_first(c, grid, resource, range); (at).mip < (at).end_mip;     \
          fgi_check_next(&(at)))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `touch` is declared here */
 #define CHECK_EACH_TOUCH(touch, c, pass)                                                           \
     for (check_touch *touch = (c)->touches + (c)->passes[pass].first_touch,                        \
                      *touch##_end = (touch) + (c)->passes[pass].touch_count;                       \
          (touch) < touch##_end; (touch)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* check.c */
 void *fgi_check_take(checker *c, size_t count, size_t size); /* zeroed; lasts the whole check */
+bool fgi_check_no_memory(checker *c);
 bool fgi_check_fault(checker *c, const char *format, ...) FGI_PRINTF(2, 3);
 const char *fgi_check_pass_name(const checker *c, uint32_t pass);
 const char *fgi_check_resource_name(const checker *c, uint32_t resource);
@@ -108,7 +111,6 @@ bool fgi_check_replay(checker *c);
 
 /* steps.c */
 bool fgi_check_layout_allows(uint32_t layout, uint32_t access, uint32_t aspects);
-bool fgi_check_queue_allows(uint32_t queue, uint32_t stages);
 
 static inline bool check_writes(const check_touch *touch)
 {

@@ -163,11 +163,11 @@ static void evict(replay *r, uint32_t resource, uint32_t successor)
     }
 }
 
-static void take_over(replay *r, uint32_t resource, uint32_t owner)
+static void take_over(replay *r, uint32_t successor, uint32_t former)
 {
-    evict(r, owner, resource);
-    replay_debt *into = &r->tenants[resource].inherited;
-    const replay_debt *from = &r->tenants[owner].left;
+    evict(r, former, successor);
+    replay_debt *into = &r->tenants[successor].inherited;
+    const replay_debt *from = &r->tenants[former].left;
     for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
         for (uint32_t stage = 0; stage < REPLAY_STAGES; stage++) {
             claim(&into->done[queue][stage], from->done[queue][stage]);

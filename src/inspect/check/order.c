@@ -255,7 +255,7 @@ static bool rank_passes(orderer *o)
         CHECK_EACH_CELL (at, c, &o->grid, i, fgi_check_whole(c, i))
             add_cell_edges(o, at.cell, check_starts_empty(c, i));
     if (o->failed)
-        return fgi_check_take(c, SIZE_MAX, 1); /* reports it */
+        return fgi_check_no_memory(c);
     if (!sort(o, &o->edges))
         return false;
     find_displaced(o);

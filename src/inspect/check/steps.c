@@ -1,7 +1,7 @@
 /* Each step alone: its queue, its barriers' masks, its merged passes and its attachments. */
 #include "inspect/check/checker.h"
 
-bool fgi_check_queue_allows(uint32_t queue, uint32_t stages)
+static bool queue_allows(uint32_t queue, uint32_t stages)
 {
     uint32_t any = FG_COPY_STAGE | FG_HOST_STAGE | FG_EVERY_STAGE;
     uint32_t compute = any | FG_COMPUTE_STAGE | FG_INDIRECT_STAGE;
@@ -60,7 +60,7 @@ static bool check_barrier(checker *c, const fg_step *step, const fg_barrier *bar
     uint32_t resource = barrier->resource;
     bool texture = resource != FG_NONE && !check_is_buffer(c, resource);
     const char *fault = NULL;
-    if (!fgi_check_queue_allows(step->queue, barrier->src_stages | barrier->dst_stages))
+    if (!queue_allows(step->queue, barrier->src_stages | barrier->dst_stages))
         fault = "names a stage that its queue lacks";
     else if (!stages_have(barrier->src_stages, barrier->src_access) ||
              !stages_have(barrier->dst_stages, barrier->dst_access))

@@ -11,7 +11,8 @@ uint8_t fgi_check_aspects(const checker *c, uint32_t resource)
 
 static uint16_t layers_at(const fg_shape *shape, uint32_t mip)
 {
-    return shape->type == FG_TEXTURE_3D ? (uint16_t)FGI_MAX(shape->depth >> mip, 1) : shape->layers;
+    uint32_t slices = (uint32_t)shape->depth >> mip;
+    return (uint16_t)(shape->type == FG_TEXTURE_3D ? FGI_MAX(slices, 1) : shape->layers);
 }
 
 fg_range fgi_check_whole(const checker *c, uint32_t resource)
