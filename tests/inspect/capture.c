@@ -126,6 +126,32 @@ static void a_capture_outlives_its_observer_and_ends_with_the_graph(void **state
     assert_file_says("last.html", "'png':'iVBOR");
 }
 
+static void frame_passes_keep_their_groups_and_lose_the_hooks_afterwards(void **state)
+{
+    (void)state;
+    planned_file self = plan_file(load_well(WORKLOADS "forward-1080p.json"));
+    fg_file_frame *tree = fg_create_retained_file_frame(self.graph, self.file);
+    fg_inspector *inspector = fg_attach_inspector(self.graph, NULL, NULL);
+    fg_snapshot smallest = {.resource = "bloom.down4.out"};
+    for (int frame = 0; frame < 6; frame++) {
+        if (frame == 2)
+            fg_capture(inspector,
+                       &(fg_capture_desc){
+                           .report = "tree.html", .snapshots = &smallest, .snapshot_count = 1},
+                       NULL);
+        fg_declare_file_frame(tree);
+        assert_int_equal(fg_submit(self.graph), FG_OK);
+        fg_declaration declared = fg_get_declaration(self.graph);
+        int hooked = 0;
+        for (uint32_t i = 0; i < declared.pass_count; i++)
+            hooked += (declared.passes[i].flags & FG_PASS_ON_AFTER) != 0;
+        assert_int_equal(hooked, frame == 2);
+    }
+    assert_file_says("tree.html", "'group':'frame'");
+    fg_destroy_file_frame(tree);
+    close_file(&self);
+}
+
 static void mistakes_in_the_environment_are_heard(void **state)
 {
     (void)state;
@@ -238,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_capture_holds_the_frame_as_declared),
         cmocka_unit_test(the_environment_captures_one_frame_and_no_call_is_needed),
         cmocka_unit_test(a_capture_outlives_its_observer_and_ends_with_the_graph),
+        cmocka_unit_test(frame_passes_keep_their_groups_and_lose_the_hooks_afterwards),
         cmocka_unit_test(mistakes_in_the_environment_are_heard),
         cmocka_unit_test(a_snapshot_that_cannot_be_taken_fails_the_capture_and_not_the_frame),
         cmocka_unit_test(a_frame_that_does_not_build_is_captured_with_its_fault),

@@ -171,6 +171,12 @@ class Report(CommandTest):
         self.assertEqual((self.folder / "old.html").read_text(), "old")
         self.assertIn("cannot write it", self.framegraph("report", path, "-o", "absent/new.html", status=1))
 
+    def test_a_link_is_written_through(self):
+        (self.folder / "link.dot").symlink_to("real.dot")
+        self.framegraph("report", FORWARD, "-o", "link.dot")
+        self.assertTrue((self.folder / "link.dot").is_symlink())
+        self.assertIn("digraph", (self.folder / "real.dot").read_text())
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -18,12 +18,11 @@ ONE_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAM
 # A point well inside a pass, step or resource in one band of the chart, from the chart's centre.
 FIND_POINT = """
 const [band, name] = arguments;
-const points = [];
-for (let y = Math.ceil(view.bands[band].top); y < view.bands[band].bottom; y += 2)
-  for (let x = 0; x < view.width; x += 2)
-    if ([0, 2].every((d) => hit(x - d, y + d)?.item.name === name && hit(x + d, y - d)?.item.name === name))
-      points.push([x - (view.width >> 1), y - (view.height >> 1)]);
-return points[points.length >> 1];
+const isOn = (x, y) => hit(x, y)?.item.name === name;
+for (let y = Math.ceil(view.bands[band].top) + 2; y < view.bands[band].bottom; y += 3)
+  for (let x = 4; x < view.width; x += 4)
+    if (isOn(x, y) && [-2, 2].every((d) => isOn(x + d, y + d) && isOn(x - d, y + d)))
+      return [x - (view.width >> 1), y - (view.height >> 1)];
 """
 
 

@@ -123,6 +123,8 @@ static const char *put_names_in(fg_explainer *self)
 /* The arrays behind an explainer move or go with their frame. */
 static bool is_current(const fg_explainer *self)
 {
+    if (!self)
+        return false;
     fg_declaration now = fg_get_declaration(self->graph);
     return fg_get_plan(self->graph) == self->plan && !memcmp(&now, &self->frame, sizeof now);
 }
@@ -137,8 +139,8 @@ const char *fg_explain(fg_explainer *explainer, fg_question question, uint32_t i
 
 const char *fg_explain_merge(fg_explainer *explainer, uint32_t pass, uint32_t other)
 {
-    uint32_t count = explainer->frame.pass_count;
-    if (!is_current(explainer) || pass >= count || other >= count || pass == other)
+    if (!is_current(explainer) || FGI_MAX(pass, other) >= explainer->frame.pass_count ||
+        pass == other)
         return "";
     start_answer(explainer);
     fgi_why_pair(explainer, pass, other);

@@ -101,7 +101,7 @@ void fgi_why_kept(fg_explainer *self, uint32_t pass);
 void fgi_why_placed(fg_explainer *self, uint32_t pass);
 void fgi_why_queue(fg_explainer *self, uint32_t pass);
 void fgi_why_merged(fg_explainer *self, uint32_t pass);
-void fgi_why_pair(fg_explainer *self, uint32_t pass, uint32_t other);
+void fgi_why_pair(fg_explainer *self, uint32_t one, uint32_t other);
 void fgi_why_barrier(fg_explainer *self, uint32_t index);
 void fgi_why_load(fg_explainer *self, uint32_t index);
 void fgi_why_store(fg_explainer *self, uint32_t index);

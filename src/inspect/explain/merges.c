@@ -179,15 +179,15 @@ static void say_schedule(fg_explainer *self, uint32_t a, uint32_t b)
         fgi_say(self, "copy passes are recorded one by one.");
 }
 
-void fgi_why_pair(fg_explainer *self, uint32_t pass, uint32_t other)
+void fgi_why_pair(fg_explainer *self, uint32_t one, uint32_t other)
 {
     const fg_planned_pass *passes = self->plan->passes;
-    if (passes[pass].step == FG_NONE || passes[other].step == FG_NONE) {
-        fgi_say(self, "{p%u} is culled.", passes[pass].step == FG_NONE ? pass : other);
+    if (passes[one].step == FG_NONE || passes[other].step == FG_NONE) {
+        fgi_say(self, "{p%u} is culled.", passes[one].step == FG_NONE ? one : other);
         return;
     }
-    uint32_t a = self->position[pass] < self->position[other] ? pass : other;
-    uint32_t b = a == pass ? other : pass;
+    uint32_t a = self->position[one] < self->position[other] ? one : other;
+    uint32_t b = a == one ? other : one;
     if (passes[a].step != passes[b].step) {
         fgi_say(self, "{p%u} and {p%u} share no physical pass: ", a, b);
         if (!say_kinds(self, a, b) && !say_flags(self, a, b) && !say_targets(self, a, b) &&

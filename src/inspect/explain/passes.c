@@ -131,8 +131,8 @@ void fgi_why_placed(fg_explainer *self, uint32_t pass)
     static const char *const remarks[] = {
         [FG_PLACED_WHEN_READY] = "",
         [FG_PLACED_BY_MERGE] = " It comes straight after the pass whose physical pass it shares.",
-        [FG_PLACED_BY_MEMORY] = " It is held back: any earlier, more would be alive at once than "
-                                "the limit on memory allows.",
+        [FG_PLACED_BY_MEMORY] =
+            " It is held back, as it would break the limit on memory any earlier.",
         [FG_PLACED_BY_QUEUE] =
             " It is held back, so that its wait for another queue holds up less.",
         [FG_PLACED_AT_RANDOM] = " Within that, `shuffle` chose its place at random."};

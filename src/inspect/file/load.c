@@ -198,6 +198,7 @@ static bool read_all(FILE *in, const fg_allocator *allocator, char **text, uint3
 fg_graph_file *fg_load_graph_file(const char *path, const fg_allocator *allocator, fg_error *error)
 {
     allocator = allocator ? allocator : &default_allocator;
+    path = path ? path : "";
     FILE *in = fopen(path, "rb");
     char *text = NULL;
     uint32_t size = 0;

@@ -203,11 +203,11 @@ static void describe_use(fgi_document *document, const fg_declared_use *use)
     if (use->slot != FG_NO_SLOT)
         fgi_set(document, object, "slot",
                 use->slot < FG_DEPTH_SLOT ? json_integer(use->slot) : json_string("depth"));
-    json_t *pass = pass_object(document, use->pass);
+    json_t *owner = pass_object(document, use->pass);
     if (!writes)
         set_number(document, object, "after_writes",
-                   json_array_size(json_object_get(pass, "writes")), 0);
-    fgi_add(document, pass, writes ? "writes" : "reads", object);
+                   json_array_size(json_object_get(owner, "writes")), 0);
+    fgi_add(document, owner, writes ? "writes" : "reads", object);
 }
 
 static bool has_target(const json_t *uses)
@@ -358,6 +358,9 @@ fg_result fgi_save_document(const fgi_document *document, const char *path, fg_e
 
 fg_result fg_save_graph_file(fg_graph *graph, const char *path, fg_error *error)
 {
+    if (!graph || !path)
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "fg_save_graph_file needs a graph and a path.");
     fgi_document document = fgi_describe_frame(graph, NULL);
     if (fg_get_plan(graph))
         fgi_add_memory_needs(&document, graph);
