@@ -1,4 +1,5 @@
-/* Contexts that cannot be adopted, frames that a context cannot run, and wrong look-ups. */
+/* Contexts that cannot be adopted, frames that a context cannot run, wrong look-ups, and failures.
+ */
 #include "opengl/support.h"
 
 #include <framegraph/null.h>
@@ -156,6 +157,92 @@ static void a_wrong_look_up_fails_the_frame(void **state)
     fg_destroy_device(null);
 }
 
+static void *allocate_until_spent(size_t size, void *user)
+{
+    int *left = user;
+    return (*left)-- == 0 ? NULL : malloc(size);
+}
+
+static void release(void *memory, void *user)
+{
+    (void)user;
+    free(memory);
+}
+
+static void look_up_view(fg_context *context, void *user)
+{
+    fg_gl_view(context, user);
+}
+
+/* A frame with a view, a stand-in, framebuffers and timestamps. */
+static fg_result submit_busy_frame(fg_graph *graph)
+{
+    fg_set_options(graph, &(fg_options){.timing = true});
+    fg_begin(graph,
+             &(fg_import_desc){color_desc, fg_gl_native_framebuffer(0, FG_GL_FIRST_ROW_ON_TOP)});
+    fg_use part = {
+        fg_create_transient(graph, "mips", &(fg_resource_desc){FG_RGBA8_UNORM, .mips = 2}),
+        FG_SAMPLED, .mip = 1};
+    fg_renders(fg_execute(fg_add_pass(graph, "clear", FG_RENDER), do_nothing, NULL),
+               &(fg_render_desc){.colors = {{part.resource, FG_CLEAR, .mip = 1}}});
+    fg_reads_with(fg_execute(fg_add_pass(graph, "look", FG_RENDER), look_up_view, &part), &part);
+    return fg_submit(graph);
+}
+
+/* The fixture sees that no texture or framebuffer is lost on the way. */
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    for (int granted = 0, left = -1; left < 0; granted++) {
+        left = granted;
+        fg_error error = {FG_OK};
+        fg_device *device =
+            fg_gl_adopt(&(fg_gl_desc){noting_loader,
+                                      .settings.allocator = {allocate_until_spent, release, &left}},
+                        &error);
+        fg_graph *graph = device ? fg_create_graph(device, &error) : NULL;
+        assert_int_equal(graph ? submit_busy_frame(graph) : error.code,
+                         left < 0 ? FG_ERROR_HOST_MEMORY : FG_OK);
+        if (graph && left < 0)
+            assert_int_equal(submit_busy_frame(graph), FG_OK);
+        fg_destroy_graph(graph);
+        fg_destroy_device(device);
+    }
+}
+
+static GLenum fence_status;
+static unsigned fences_awaited;
+
+static GLenum APIENTRY answer_for_fence(GLsync fence, GLbitfield flags, GLuint64 timeout)
+{
+    fences_awaited += timeout != 0;
+    return timeout && fence_status == GL_TIMEOUT_EXPIRED ? glClientWaitSync(fence, flags, timeout)
+                                                         : fence_status;
+}
+
+static fg_gl_function slow_loader(const char *name)
+{
+    return strcmp(name, "glClientWaitSync") == 0 ? (fg_gl_function)answer_for_fence
+                                                 : noting_loader(name);
+}
+
+static void a_slow_context_is_waited_for_and_a_lost_one_reported(void **state)
+{
+    (void)state;
+    fg_device *device =
+        fg_gl_adopt(&(fg_gl_desc){slow_loader, .settings.frames_in_flight = 2}, NULL);
+    fg_graph *graph = fg_create_graph(device, NULL);
+    fence_status = GL_TIMEOUT_EXPIRED;
+    for (unsigned frame = 1; frame <= 6; frame++) {
+        assert_int_equal(submit_busy_frame(graph), FG_OK);
+        assert_int_equal(fences_awaited, frame > 2 ? frame - 2 : 0);
+    }
+    fence_status = GL_WAIT_FAILED;
+    expect_error(graph, submit_busy_frame(graph), FG_ERROR_DEVICE_LOST, "context was lost");
+    fg_destroy_graph(graph);
+    fg_destroy_device(device);
+}
+
 static void formats_map_both_ways(void **state)
 {
     (void)state;
@@ -176,6 +263,8 @@ int main(void)
         GL_TEST(what_the_context_cannot_do_is_an_error_at_build),
         GL_TEST(what_es_lacks_follows_its_extensions),
         GL_TEST(a_wrong_look_up_fails_the_frame),
+        GL_TEST(any_allocation_may_fail),
+        GL_TEST(a_slow_context_is_waited_for_and_a_lost_one_reported),
         GL_TEST(formats_map_both_ways),
     };
     return GL_RUN_TESTS(tests);
