@@ -91,8 +91,19 @@ static void match_varyings(translation *t)
     }
 }
 
+/* SPIRV-Cross does not ask for the extension that lets a vertex shader choose a layer. */
+static void allow_layers(const translation *t)
+{
+    spvc_compiler_update_active_builtins(t->compiler);
+    if (spvc_compiler_has_active_builtin(t->compiler, SpvBuiltInLayer, SpvStorageClassOutput))
+        spvc_compiler_require_extension(t->compiler, t->program->gl->es
+                                                         ? "GL_NV_viewport_array2"
+                                                         : "GL_ARB_shader_viewport_layer_array");
+}
+
 static fg_result adapt(translation *t)
 {
+    allow_layers(t);
     bind_to_units(t, SPVC_RESOURCE_TYPE_SAMPLED_IMAGE);
     bind_to_units(t, SPVC_RESOURCE_TYPE_STORAGE_IMAGE);
     bind_to_units(t, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER);
