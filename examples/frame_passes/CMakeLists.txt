@@ -1,0 +1,11 @@
+add_library(example-main OBJECT example.c)
+fg_strict(example-main)
+target_link_libraries(example-main PUBLIC framegraph::passes framegraph::vulkan)
+
+foreach(name IN ITEMS alone cameras group hooks ownership post_effect)
+  fg_program(example-${name} SOURCES ${name}.c LIBRARIES example-main)
+  fg_example_test(${name} example-${name} --validate)
+endforeach()
+fg_add_shaders(example-group smear.frag)
+fg_add_shaders(example-hooks count.comp)
+fg_add_shaders(example-post_effect tint.frag)
