@@ -19,3 +19,11 @@ endfunction()
 
 fg_program(hello SOURCES hello.c LIBRARIES framegraph::vulkan)
 fg_layered_test(hello hello)
+
+if(NOT TARGET framegraph::passes)
+  message(STATUS "Skipping the examples that need the ready-made passes")
+  return()
+endif()
+add_subdirectory(frame_passes)
+add_subdirectory(adopt)
+add_subdirectory(demo)
