@@ -44,9 +44,12 @@ static void print_counts(const trial_counts *counts, uint64_t graphs, uint64_t f
            " on several queues, %" PRIu64 " cache hits, %" PRIu64 " resizes.\n",
            graphs, failed, counts->frames, counts->refused, counts->plans, counts->passes,
            counts->multi_queue, counts->cache_hits, counts->resizes);
-    printf("%" PRIu64 " of %" PRIu64 " balanced plans took over 1.15 times the declared peak; the "
-           "worst took %.2f times.\n",
-           counts->over_cap, counts->balanced, counts->worst_ratio);
+    for (size_t i = 0; i < 2; i++)
+        printf(
+            "With %s placing, %" PRIu64 " of %" PRIu64
+            " balanced plans took over 1.15 times the declared peak; the worst took %.2f times.\n",
+            i ? "restricted" : "free", counts->balanced[i].over_cap, counts->balanced[i].plans,
+            counts->balanced[i].worst_ratio);
 }
 
 int main(int argc, char **argv)
@@ -74,5 +77,6 @@ int main(int argc, char **argv)
         }
     }
     print_counts(&counts, count, failed);
-    return failed || !counts.plans;
+    /* Packing is hard, so a rare miss is allowed, but not one plan in a hundred. */
+    return failed || !counts.plans || counts.balanced[0].over_cap * 100 > counts.balanced[0].plans;
 }

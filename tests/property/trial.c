@@ -129,15 +129,16 @@ static void count_plan(const random_graph *graph, const fg_plan *plan, trial_cou
     counts->passes += plan->stats.passes;
     counts->multi_queue += plan->batch_count > 1;
     if (graph->options.schedule != FG_BALANCED || graph->options.switches ||
-        graph->options.shuffle || graph->options.budget || device->caps.pools ||
-        device->caps.granularity > 1024 || device->caps.max_heap_size ||
-        device->texture_alignment > 1024 || device->split_memory || plan->batch_count > 1 ||
-        !plan->stats.declared_peak_bytes)
+        graph->options.shuffle || graph->options.budget || !plan->stats.declared_peak_bytes)
         return;
+    bool restricted = device->caps.pools || device->caps.granularity > 1024 ||
+                      device->caps.max_heap_size || device->texture_alignment > 1024 ||
+                      device->split_memory || plan->batch_count > 1;
+    struct trial_memory *memory = &counts->balanced[restricted];
     double ratio = (double)plan->stats.transient_bytes / (double)plan->stats.declared_peak_bytes;
-    counts->balanced++;
-    counts->over_cap += ratio > 1.15;
-    counts->worst_ratio = ratio > counts->worst_ratio ? ratio : counts->worst_ratio;
+    memory->plans++;
+    memory->over_cap += ratio > 1.15;
+    memory->worst_ratio = ratio > memory->worst_ratio ? ratio : memory->worst_ratio;
 }
 
 static bool may_refuse(const random_graph *graph, fg_result result)

@@ -16,8 +16,10 @@ typedef struct trial {
 
 typedef struct trial_counts {
     uint64_t frames, plans, refused, passes, cache_hits, resizes, multi_queue;
-    uint64_t balanced, over_cap; /* plans that the memory cap applies to, and those above it */
-    double worst_ratio;
+    struct trial_memory {
+        uint64_t plans, over_cap;
+        double worst_ratio;
+    } balanced[2]; /* where placing is free, and where the device or its queues restrict it */
 } trial_counts;
 
 /* Returns false, with `failure` filled in, if a property does not hold. */

@@ -28,10 +28,11 @@ typedef struct check_touch {
 } check_touch;
 
 typedef struct check_pass {
-    uint32_t first_touch, touch_count; /* clears, then reads, discards and writes that keep */
-    uint32_t rank;                     /* its place in an order that the declaration allows */
-    uint32_t place;                    /* in fg_plan.order; FG_NONE if culled */
-    bool displaced;                    /* the rules may move it out of the declared order */
+    /* By resource, and then: clears, reads, discards, and writes that keep. */
+    uint32_t first_touch, touch_count;
+    uint32_t rank;  /* its place in an order that the declaration allows */
+    uint32_t place; /* in fg_plan.order; FG_NONE if culled */
+    bool displaced; /* the rules may move it out of the declared order */
 } check_pass;
 
 typedef struct checker {
@@ -45,6 +46,8 @@ typedef struct checker {
     check_touch *touches;
     check_pass *passes;
     uint32_t *schedule; /* the steps, batch by batch: an order in which a GPU could run them */
+    uint32_t *last_uses,
+        *earlier_uses; /* the planned uses of each resource in one pass, as lists */
     uint32_t touch_count;
 } checker;
 

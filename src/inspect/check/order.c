@@ -107,17 +107,21 @@ static void add_hard_edges(orderer *o, lists *list)
         }
 }
 
-/* Marks at least those hard ancestors of `pass` that were added after it. */
-static void mark_ancestors(orderer *o, uint32_t pass)
+/* Marks each of the visits after `first` that is a hard ancestor of it. The ranks are still those
+ * of the hard edges alone. */
+static void mark_ancestors(orderer *o, const visit *first, const visit *end)
 {
-    uint32_t depth = 0;
+    uint32_t pass = first->pass, lowest = UINT32_MAX, depth = 0;
+    for (const visit *it = first + 1; it < end; it++)
+        lowest = FGI_MIN(lowest, o->c->passes[it->pass].rank);
     o->mark++;
     o->stack[depth++] = pass;
     while (depth) {
         uint32_t next = o->stack[--depth];
         EACH_NODE (it, o->hard, next) {
             uint32_t ancestor = value_of(&o->hard, it);
-            if (o->marks[ancestor] != o->mark && o->latest[ancestor] > pass) {
+            if (o->marks[ancestor] != o->mark && o->latest[ancestor] > pass &&
+                o->c->passes[ancestor].rank >= lowest) {
                 o->marks[ancestor] = o->mark;
                 o->stack[depth++] = ancestor;
             }
@@ -155,7 +159,7 @@ static bool is_moved(const orderer *o, const visit *it)
 /* Orders a pass that the rules may move against each other pass that touches the cell. */
 static void add_pair_edges(orderer *o, const visit *visits, uint32_t count, const visit *moved)
 {
-    mark_ancestors(o, moved->pass);
+    mark_ancestors(o, moved, visits + count);
     for (const visit *other = visits; other < visits + count; other++) {
         if (other == moved || (!other->writes && !moved->writes))
             continue;
@@ -223,12 +227,15 @@ static void find_displaced(orderer *o)
 /* A read that overlaps a write of its own pass is never early: where it is first, it sees zeros. */
 static bool overlaps_write(const checker *c, const check_touch *touch)
 {
+    const check_pass *pass = &c->passes[touch->pass];
+    const check_touch *first = c->touches + pass->first_touch, *other = touch;
+    while (other > first && other[-1].resource == touch->resource)
+        other--;
     fg_range a = touch->range;
-    CHECK_EACH_TOUCH (other, c, touch->pass) {
+    for (; other < first + pass->touch_count && other->resource == touch->resource; other++) {
         fg_range b = other->range;
-        if (other->resource == touch->resource && check_writes(other) && a.aspects & b.aspects &&
-            a.mip < b.mip + b.mips && b.mip < a.mip + a.mips && a.layer < b.layer + b.layers &&
-            b.layer < a.layer + a.layers)
+        if (check_writes(other) && a.aspects & b.aspects && a.mip < b.mip + b.mips &&
+            b.mip < a.mip + a.mips && a.layer < b.layer + b.layers && b.layer < a.layer + a.layers)
             return true;
     }
     return false;

@@ -85,24 +85,39 @@ static bool touch_fault(checker *c, const check_touch *touch, const char *fault)
 /* Callbacks get their views and layouts from the planned uses, so each touch needs one. */
 static bool find_layout(checker *c, check_touch *touch)
 {
-    const fg_planned_pass *pass = &c->plan->passes[touch->pass];
+
     bool volume = c->declared.resources[touch->resource].shape.type == FG_TEXTURE_3D;
     uint32_t missing = touch->range.aspects;
-    for (uint32_t i = 0; i < pass->use_count && missing; i++) {
-        const fg_planned_use *use = &c->plan->uses[pass->first_use + i];
+    for (uint32_t i = c->last_uses[touch->resource]; i && missing; i = c->earlier_uses[i - 1]) {
+        const fg_planned_use *use = &c->plan->uses[i - 1];
         fg_range range = use->range;
         range.aspects = touch->range.aspects;
         if (volume && touch->slot == FG_NO_SLOT) {
             range.layer = touch->range.layer;
             range.layers = touch->range.layers;
         }
-        if (use->resource == touch->resource && use->usage == touch->usage &&
-            use->range.aspects & missing && fgi_check_covers(range, touch->range)) {
+        if (use->usage == touch->usage && use->range.aspects & missing &&
+            fgi_check_covers(range, touch->range)) {
             missing &= ~(uint32_t)use->range.aspects;
             touch->layout = use->layout;
         }
     }
     return !missing || touch_fault(c, touch, "has no planned use of it");
+}
+
+static bool find_layouts(checker *c, uint32_t pass)
+{
+    const fg_planned_pass *planned = &c->plan->passes[pass];
+    CHECK_EACH_TOUCH (touch, c, pass)
+        c->last_uses[touch->resource] = 0;
+    for (uint32_t i = planned->first_use; i - planned->first_use < planned->use_count; i++) {
+        c->earlier_uses[i] = c->last_uses[c->plan->uses[i].resource];
+        c->last_uses[c->plan->uses[i].resource] = i + 1;
+    }
+    CHECK_EACH_TOUCH (touch, c, pass)
+        if (!find_layout(c, touch))
+            return false;
+    return true;
 }
 
 static bool executes(const checker *c, uint32_t pass)
@@ -133,10 +148,7 @@ static bool check_pass_in_step(checker *c, const fg_step *step, uint32_t pass, u
         fault = "may not leave the graphics queue";
     if (fault)
         return fgi_check_fault(c, "pass '%s' %s.", fgi_check_pass_name(c, pass), fault);
-    CHECK_EACH_TOUCH (touch, c, pass)
-        if (!find_layout(c, touch))
-            return false;
-    return true;
+    return find_layouts(c, pass);
 }
 
 static bool check_passes(checker *c, const fg_step *step)
@@ -245,6 +257,10 @@ static bool check_fill(checker *c, const fg_step *step)
 
 bool fgi_check_steps(checker *c)
 {
+    c->last_uses = fgi_check_take(c, c->declared.resource_count, sizeof *c->last_uses);
+    c->earlier_uses = fgi_check_take(c, c->plan->use_count, sizeof *c->earlier_uses);
+    if (!c->last_uses || !c->earlier_uses)
+        return false;
     for (uint32_t index = 0; index < c->plan->step_count; index++) {
         const fg_step *step = &c->plan->steps[index];
         for (uint32_t i = 0; i < step->barrier_count; i++)

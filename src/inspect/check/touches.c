@@ -190,7 +190,7 @@ static void size_resolves(checker *c, uint32_t pass)
                     touch->range.layers = source->range.layers;
 }
 
-static int compare_loads(const void *left, const void *right)
+static int compare_touches(const void *left, const void *right)
 {
     static const int turns[] = {[FG_CLEAR] = 0,
                                 [FG_READ_ONLY] = 1,
@@ -198,6 +198,8 @@ static int compare_loads(const void *left, const void *right)
                                 [FG_KEEP] = 3,
                                 [FG_CLEAR_VIEWPORT] = 3};
     const check_touch *a = left, *b = right;
+    if (a->resource != b->resource)
+        return a->resource < b->resource ? -1 : 1;
     if (turns[a->load] != turns[b->load])
         return turns[a->load] - turns[b->load];
     return a->declared < b->declared ? -1 : 1;
@@ -228,7 +230,7 @@ bool fgi_check_gather(checker *c)
         assign_slots(c, i);
         size_resolves(c, i);
         qsort(c->touches + c->passes[i].first_touch, c->passes[i].touch_count, sizeof *c->touches,
-              compare_loads);
+              compare_touches);
     }
     return true;
 }
