@@ -191,7 +191,7 @@ typedef struct fg_capture_desc {
     const char *report;           /* optional: the path of a report, as for fg_write_report */
     const char *title;            /* optional */
     bool timings;                 /* measure this frame's passes */
-    bool thumbnails;              /* of each texture that the graph owns, after its last write */
+    bool thumbnails;              /* of each of the graph's own textures, after its last write */
     const fg_snapshot *snapshots; /* saved whole, in files beside the capture */
     uint32_t snapshot_count;
 } fg_capture_desc;

@@ -18,7 +18,7 @@ function formatBytes(bytes) {
   return bytes >= 1024 ? `${Math.round(bytes / 1024)} KiB` : `${bytes} B`;
 }
 
-const formatTime = (ms) => (ms >= 1 ? `${ms.toFixed(2)} ms` : `${(ms * 1000).toFixed(1)} µs`);
+const formatTime = (ms) => (ms >= 1 ? `${ms.toFixed(ms < 100 ? 2 : 0)} ms` : `${(ms * 1000).toFixed(1)} µs`);
 const formatCount = (count) => count.toLocaleString("en");
 const plural = (count, one, many = one + "s") => `${formatCount(count)} ${count === 1 ? one : many}`;
 const maximum = (list, measure) => list.reduce((most, item) => Math.max(most, measure(item)), 0);
@@ -140,6 +140,8 @@ const longestTime = maximum(passes, timeOf);
 
 used.forEach((resource, order) => (resource.hue = [222, 172, 268, 198, 330, 142, 246, 28][order % 8]));
 for (const pass of passes) pass.group &&= visible(pass.group);
+const groupNames = new Set(passes.map((pass) => pass.group));
+const groupOf = (pass) => (groupNames.has(pass?.name) ? pass.name : pass?.group); // a group holds its own pass too
 for (const picture of pictures) {
   picture.resource = resources[picture.resource];
   picture.pass = passes[picture.pass];

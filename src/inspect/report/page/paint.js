@@ -97,7 +97,7 @@ function paintNames() {
   for (let column = Math.ceil(view.left / stride - 0.4 / stride) * stride; column <= view.last; column += stride) {
     const { item, pass, step } = columns[column];
     const strong = item === view.selected || column === view.hovered?.column;
-    const faint = isDim(item) || !pass || !step;
+    const faint = isDim(item) || !pass || !step || pass.idle;
     pen.save();
     pen.translate(xOf(column + 0.5), bottom - 5);
     pen.rotate(-NAME_ANGLE);
@@ -120,8 +120,8 @@ function paintRun(text, from, to, top, color) {
 
 function paintGroups() {
   for (let from = view.first, to = from; from <= view.last; from = ++to) {
-    const group = columns[from].pass?.group;
-    while (to < view.last && columns[to + 1].pass?.group === group) to++;
+    const group = groupOf(columns[from].pass);
+    while (to < view.last && groupOf(columns[to + 1].pass) === group) to++;
     if (group) paintRun(group, from, to, view.bands.groups.top, colors.line);
   }
 }

@@ -100,7 +100,7 @@ function passPanel(pass) {
   const questions = ["Why it runs", "When it runs", "Merging", "Queue"];
   const { time } = pass;
   return [
-    heading(pass, pass.kind, step ? link(step) : "culled", pass.group && element("bdi", "in ", pass.group),
+    heading(pass, pass.kind, pass.idle && "executes nothing", step ? link(step) : "culled", pass.group && element("bdi", "in ", pass.group),
       pass.tag && `tag ${pass.tag}`, time?.gpu && `GPU ${formatTime(time.gpu)}`, time && `CPU ${formatTime(time.cpu)}`),
     pass.pictures.map(figure),
     element("h3", "Reasons"),
