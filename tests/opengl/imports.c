@@ -161,6 +161,8 @@ static void a_window_that_cannot_encode_shows_srgb_all_the_same(void **state)
 static void copy_texels(fg_context *context, void *user)
 {
     fg_gl_bind_with(context, 1, user);
+    if (!glIsEnabled(GL_SCISSOR_TEST) || integer(GL_DEPTH_WRITEMASK))
+        fg_fail(context, "the look-up changed the state of the pass");
     glActiveTexture(GL_TEXTURE0);
     draw_with("layout(binding = 1) uniform highp sampler2D source;\n"
               "void main() { color = texelFetch(source, "

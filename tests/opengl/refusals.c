@@ -78,8 +78,11 @@ static void what_the_context_cannot_do_is_an_error_at_build(void **state)
     const fg_use color = {.usage = FG_COLOR}, storage = {.usage = FG_STORAGE};
     expect_refusal(graph, (fg_resource_desc){FG_RGB9E5_FLOAT, 4, 4}, color, "render to rgb9e5");
     expect_refusal(graph, (fg_resource_desc){FG_RGBA8_SRGB, 4, 4}, storage, "storage images");
-    expect_refusal(graph, (fg_resource_desc){FG_RGBA8_UNORM, 4, 4, .samples = 64}, color,
-                   "64 samples");
+    GLint most_samples = 0;
+    glGetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, GL_RGBA8, GL_SAMPLES, 1, &most_samples);
+    if (most_samples < 64)
+        expect_refusal(graph, (fg_resource_desc){FG_RGBA8_UNORM, 4, 4, .samples = 64}, color,
+                       "64 samples");
     expect_refusal(graph, (fg_resource_desc){FG_R8_UNORM, FG_MAX_EXTENT, 4, .depth = 4},
                    (fg_use){.usage = FG_COLOR, .layers = 1}, "texels along a side");
     expect_refusal(graph, (fg_resource_desc){FG_RGBA8_UNORM, 4, 4, .depth = 4},
@@ -201,8 +204,8 @@ static void any_allocation_may_fail(void **state)
                                       .settings.allocator = {allocate_until_spent, release, &left}},
                         &error);
         fg_graph *graph = device ? fg_create_graph(device, &error) : NULL;
-        assert_int_equal(graph ? submit_busy_frame(graph) : error.code,
-                         left < 0 ? FG_ERROR_HOST_MEMORY : FG_OK);
+        fg_result result = graph ? submit_busy_frame(graph) : error.code;
+        assert_int_equal(result, left < 0 ? FG_ERROR_HOST_MEMORY : FG_OK);
         if (graph && left < 0)
             assert_int_equal(submit_busy_frame(graph), FG_OK);
         fg_destroy_graph(graph);

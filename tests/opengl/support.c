@@ -46,6 +46,10 @@ static void APIENTRY note_blit(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_
                                GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter)
 {
     noted.blits++;
+    /* Mesa's blits ignore these, and NVIDIA's do not. */
+    if (glIsEnabled(GL_RASTERIZER_DISCARD) || !integer(GL_COLOR_WRITEMASK) ||
+        !integer(GL_DEPTH_WRITEMASK) || !integer(GL_STENCIL_WRITEMASK))
+        gpu_report("a blit with a mask or rasterizer discard in the way", NULL);
     glBlitFramebuffer(x0, y0, x1, y1, to_x0, to_y0, to_x1, to_y1, mask, filter);
 }
 

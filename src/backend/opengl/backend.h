@@ -297,8 +297,9 @@ void fgi_gl_clear_rect(fg_context *context, uint32_t slot, const fg_rect *rect,
                        const fg_clear_value *value);
 void fgi_gl_set_srgb(const fgi_gl *gl, bool on);
 
-/* Sets the state in which clears reach all of the bound framebuffer. */
-void fgi_gl_prepare_clear(const fgi_gl *gl);
+/* Sets the state in which clears and blits reach all of a framebuffer. By the specification only
+ * the scissor holds back a blit, but not on every driver. */
+void fgi_gl_unmask(const fgi_gl *gl);
 void fgi_gl_clear_buffer(const fgi_gl *gl, const fg_format_info *info, uint32_t color_slot,
                          uint32_t aspects, const fg_clear_value *value);
 

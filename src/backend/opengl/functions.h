@@ -98,6 +98,7 @@
     X(PFNGLSHADERSOURCEPROC, ShaderSource)                                                         \
     X(PFNGLSTENCILFUNCPROC, StencilFunc)                                                           \
     X(PFNGLSTENCILMASKPROC, StencilMask)                                                           \
+    X(PFNGLSTENCILMASKSEPARATEPROC, StencilMaskSeparate)                                           \
     X(PFNGLSTENCILOPPROC, StencilOp)                                                               \
     X(PFNGLTEXPARAMETERIPROC, TexParameteri)                                                       \
     X(PFNGLTEXSTORAGE2DPROC, TexStorage2D)                                                         \

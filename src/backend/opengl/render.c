@@ -51,7 +51,7 @@ static void turn_off_tests(const fgi_gl *gl)
     gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
 }
 
-void fgi_gl_prepare_clear(const fgi_gl *gl)
+void fgi_gl_unmask(const fgi_gl *gl)
 {
     set_masks(gl, FG_COLOR_ASPECT | FGI_DEPTH_STENCIL);
     gl->Disable(GL_SCISSOR_TEST);
@@ -60,7 +60,7 @@ void fgi_gl_prepare_clear(const fgi_gl *gl)
 void fgi_gl_leave_frame(const fgi_gl *gl)
 {
     gl->BindFramebuffer(GL_FRAMEBUFFER, 0);
-    fgi_gl_prepare_clear(gl);
+    fgi_gl_unmask(gl);
     fgi_gl_set_srgb(gl, gl->es);
     turn_off_tests(gl);
 }
@@ -209,7 +209,7 @@ static void clear_attachments(const fg_context *context, const fgi_gl *gl)
     const fg_rendering *rendering = &context->rendering;
     fg_clear_value both = zeros; /* depth and stencil clear fastest together */
     uint32_t aspects = 0;
-    fgi_gl_prepare_clear(gl);
+    fgi_gl_unmask(gl);
     for (uint32_t i = 0; i < rendering->attachment_count; i++) {
         const fg_attachment *attachment = &rendering->attachments[i];
         if (attachment->load != FG_LOAD_OP_CLEAR && attachment->load != FG_LOAD_OP_ZERO)

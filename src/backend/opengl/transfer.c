@@ -55,7 +55,7 @@ static fg_result clear_image(fgi_gl_session *session, const fgi_gl_image *image,
         fgi_gl_fill_image(session, image, value);
         return FG_OK;
     }
-    fgi_gl_prepare_clear(gl);
+    fgi_gl_unmask(gl);
     fgi_gl_set_srgb(gl, true);
     for (uint32_t i = 0; i < image->layers; i++) {
         GLuint framebuffer;
@@ -101,7 +101,7 @@ fg_result fgi_gl_blit_image(fgi_gl_session *session, const fgi_gl_image *target,
     bool flips = (target->handle | source->handle) & FGI_GL_FLIPPED;
     GLenum filter =
         scales && fgi_gl_can(gl, source->shape, FGI_GL_FILTERS) ? GL_LINEAR : GL_NEAREST;
-    gl->Disable(GL_SCISSOR_TEST);
+    fgi_gl_unmask(gl);
     /* ES decodes sRGB whatever the switch says, so there it has to encode too. */
     fgi_gl_set_srgb(gl, convert || (gl->es && fgi_gl_info(source->shape)->number == FG_SRGB));
     for (uint32_t i = 0; i < target->layers && result == FG_OK; i++) {

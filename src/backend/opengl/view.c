@@ -82,16 +82,45 @@ static fg_shape shape_of_range(const fg_shape *whole, fg_range range)
     return shape;
 }
 
-/* This runs inside a callback, so it puts back the state that a blit changes. */
+/* The state that a blit changes. */
+typedef struct blit_state {
+    GLint drawn, read, colors[4], depth, stencils[2];
+    bool scissor, discard, srgb;
+} blit_state;
+
+static blit_state save_state(const fgi_gl *gl)
+{
+    blit_state state = {.drawn = fgi_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING),
+                        .read = fgi_gl_integer(gl, GL_READ_FRAMEBUFFER_BINDING),
+                        .depth = fgi_gl_integer(gl, GL_DEPTH_WRITEMASK),
+                        .stencils = {fgi_gl_integer(gl, GL_STENCIL_WRITEMASK),
+                                     fgi_gl_integer(gl, GL_STENCIL_BACK_WRITEMASK)},
+                        .scissor = gl->IsEnabled(GL_SCISSOR_TEST),
+                        .discard = gl->IsEnabled(GL_RASTERIZER_DISCARD),
+                        .srgb = gl->srgb_switch && gl->IsEnabled(GL_FRAMEBUFFER_SRGB)};
+    gl->GetIntegerv(GL_COLOR_WRITEMASK, state.colors);
+    return state;
+}
+
+static void restore_state(const fgi_gl *gl, const blit_state *state)
+{
+    const GLint *colors = state->colors;
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)state->drawn);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)state->read);
+    gl->ColorMask(colors[0] != 0, colors[1] != 0, colors[2] != 0, colors[3] != 0);
+    gl->DepthMask(state->depth != 0);
+    gl->StencilMaskSeparate(GL_FRONT, (GLuint)state->stencils[0]);
+    gl->StencilMaskSeparate(GL_BACK, (GLuint)state->stencils[1]);
+    fgi_gl_switch(gl, GL_SCISSOR_TEST, state->scissor);
+    fgi_gl_switch(gl, GL_RASTERIZER_DISCARD, state->discard);
+    fgi_gl_set_srgb(gl, state->srgb);
+}
+
+/* This runs inside a callback, whose state it must not disturb. */
 static fg_result refresh_copy(fgi_gl_session *session, uint64_t copy, uint64_t texture,
                               const fg_shape *whole, fg_range range)
 {
-    const fgi_gl *gl = session->gl;
-    GLint drawn = fgi_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING);
-    GLint read = fgi_gl_integer(gl, GL_READ_FRAMEBUFFER_BINDING);
-    bool scissor = gl->IsEnabled(GL_SCISSOR_TEST);
-    bool srgb = gl->srgb_switch && gl->IsEnabled(GL_FRAMEBUFFER_SRGB);
-
+    blit_state state = save_state(session->gl);
     fg_shape shape = shape_of_range(whole, range);
     fg_result result = FG_OK;
     for (uint32_t mip = 0; mip < range.mips && result == FG_OK; mip++) {
@@ -100,11 +129,7 @@ static fg_result refresh_copy(fgi_gl_session *session, uint64_t copy, uint64_t t
         fgi_gl_image source = {texture, whole, range.mip + mip, range.layer, layers, aspects};
         result = fgi_gl_copy_image(session, &target, &source);
     }
-
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)drawn);
-    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)read);
-    fgi_gl_switch(gl, GL_SCISSOR_TEST, scissor);
-    fgi_gl_set_srgb(gl, srgb);
+    restore_state(session->gl, &state);
     return result;
 }
 

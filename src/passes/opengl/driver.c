@@ -134,9 +134,12 @@ static bool bind_slots(driver *d, fg_context *context, const fgi_call *call)
     return true;
 }
 
-/* A sampler that stayed bound would override the parameters of the application's textures. */
-static void unbind_samplers(const fgi_gl *gl, const fgi_interface *layout)
+/* A sampler that stayed bound would override the parameters of the application's textures. The
+ * program goes first: without its samplers, NVIDIA's driver finds fault with it at the next clear.
+ */
+static void unbind(const fgi_gl *gl, const fgi_interface *layout)
 {
+    gl->UseProgram(0);
     for (uint32_t i = 0; i < layout->slot_count; i++)
         if (layout->slots[i].kind == FGI_TEXTURE)
             gl->BindSampler(layout->slots[i].unit, 0);
@@ -173,6 +176,7 @@ static void set_rasterizer(const fgi_gl *gl, const fgi_pipeline_key *key,
 {
     gl->Disable(GL_RASTERIZER_DISCARD);
     gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+    gl->Disable(GL_DITHER);
     gl->DepthRangef(0, 1);
     if (gl->PolygonMode)
         gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
@@ -353,7 +357,7 @@ static fg_result run(void *self, fg_context *context, const fgi_call *call, fg_e
             result = draw(d, call, error);
         }
     }
-    unbind_samplers(d->gl, call->layout);
+    unbind(d->gl, call->layout);
     return result;
 }
 
