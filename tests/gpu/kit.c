@@ -303,6 +303,16 @@ void finish(fg_graph *graph)
     assert_ok(graph, fg_finish(graph));
 }
 
+bool finish_unless_refused(fg_graph *graph)
+{
+    fg_result result = fg_submit(graph);
+    if (result && strstr(fg_last_error(graph)->message, "lavapipe before Mesa 24"))
+        return false;
+    assert_ok(graph, result);
+    assert_ok(graph, fg_finish(graph));
+    return true;
+}
+
 size_t count_wrong(const probe *seen, fg_rect rect, uint32_t inside, uint32_t outside)
 {
     assert_true(seen->calls > 0);

@@ -94,6 +94,9 @@ probe *watch(fg_graph *graph, fg_resource resource);
 void submit(fg_graph *graph);
 void finish(fg_graph *graph); /* submits first */
 
+/* `finish`, or false if the frame is one that old lavapipe would get wrong, and so was refused. */
+bool finish_unless_refused(fg_graph *graph);
+
 /* How many words differ from `inside` within `rect`, or from `outside` around it. Prints one. */
 size_t count_wrong(const probe *seen, fg_rect rect, uint32_t inside, uint32_t outside);
 

@@ -1,8 +1,6 @@
 /* Render passes: clears, viewports, depth and stencil, multisampling, merging and factories. */
 #include "suite.h"
 
-#include <string.h>
-
 static const fg_rect inner = {4, 2, 8, 6};
 
 static fg_target cleared(fg_resource resource, uint32_t color)
@@ -156,12 +154,8 @@ static void a_resolve_goes_to_its_mip_and_layer(void **state)
         if (by_copy)
             copy(graph, (fg_region){array, .mip = 1, .layer = 1}, (fg_region){many});
         probe *seen = watch_region(graph, (fg_region){array, .mip = 1});
-        fg_result result = fg_submit(graph);
-        if (result && !by_copy && strstr(fg_last_error(graph)->message, "lavapipe before Mesa 24"))
-            continue; /* that driver would write another mip, so it is refused */
-        assert_ok(graph, result);
-        assert_ok(graph, fg_finish(graph));
-        assert_rect(seen, ((fg_rect){0, 8, 8, 8}), GREEN, 0);
+        if (finish_unless_refused(graph) || by_copy)
+            assert_rect(seen, ((fg_rect){0, 8, 8, 8}), GREEN, 0);
     }
 }
 

@@ -87,6 +87,26 @@ static void depth_and_stencil_are_copied_together(void **state)
     assert_all(stencil, 0x09090909);
 }
 
+static void a_copy_of_one_aspect_spares_the_other(void **state)
+{
+    fg_graph *graph = *state;
+    for (fg_aspect aspect = FG_DEPTH_ASPECT; aspect <= FG_STENCIL_ASPECT; aspect *= 2) {
+        fg_begin(graph, NULL);
+        fg_region source = {texture(graph, FG_DEPTH32_FLOAT_STENCIL8), .aspect = aspect};
+        fg_region target = {texture(graph, FG_DEPTH32_FLOAT_STENCIL8), .aspect = aspect};
+        fill(graph, source.resource, (fg_clear_value){.depth = {0.3F, 9}});
+        fill(graph, target.resource, (fg_clear_value){.depth = {0.7F, 4}});
+        copy(graph, target, source);
+        probe *depth = watch(graph, target.resource);
+        probe *stencil =
+            watch_region(graph, (fg_region){target.resource, .aspect = FG_STENCIL_ASPECT});
+        if (!finish_unless_refused(graph))
+            continue;
+        assert_all(depth, float_bits(aspect == FG_DEPTH_ASPECT ? 0.3F : 0.7F));
+        assert_all(stencil, aspect == FG_STENCIL_ASPECT ? 0x09090909 : 0x04040404);
+    }
+}
+
 static void clear_then_upload(fg_context *context, void *buffer)
 {
     const uint32_t value = 30;
@@ -143,6 +163,7 @@ int test_transfers(void)
         KIT_TEST(a_buffer_of_uneven_size_is_cleared_to_its_end),
         KIT_TEST(a_blit_filters_and_converts),
         KIT_TEST(depth_and_stencil_are_copied_together),
+        KIT_TEST(a_copy_of_one_aspect_spares_the_other),
         KIT_TEST(hooks_write_before_a_dispatch_and_read_after_it),
         KIT_TEST(a_hook_sees_a_target_between_two_draws),
         KIT_TEST(the_transfers_of_one_pass_run_in_order),

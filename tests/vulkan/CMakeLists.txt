@@ -19,5 +19,7 @@ if(NOT GLFW_FOUND OR NOT FG_XVFB_RUN)
 endif()
 add_executable(test-vulkan-swapchain swapchain_test.c)
 target_link_libraries(test-vulkan-swapchain PRIVATE test_spy PkgConfig::GLFW)
-add_test(NAME vulkan-swapchain COMMAND ${FG_XVFB_RUN} -a $<TARGET_FILE:test-vulkan-swapchain>)
+# Without -noreset the server restarts after each window, and refuses the next meanwhile.
+add_test(NAME vulkan-swapchain COMMAND ${FG_XVFB_RUN} -a -s "-noreset -screen 0 640x480x24"
+                                       $<TARGET_FILE:test-vulkan-swapchain>)
 set_tests_properties(vulkan-swapchain PROPERTIES LABELS gpu RESOURCE_LOCK xvfb)

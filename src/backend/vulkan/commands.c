@@ -187,7 +187,7 @@ static void translate_attachment(fg_context *context, const fgi_vk_device *devic
         out->clearValue = fgi_vk_clear_value(&rendering->clears[use->declared]);
     if (attachment->resolve != FG_NONE) {
         const fg_planned_use *target = &rendering->uses[attachment->resolve];
-        if (device->misplaces_resolves && refuse_misplaced(context, use->range, target->range))
+        if (device->old_lavapipe && refuse_misplaced(context, use->range, target->range))
             return;
         out->resolveMode = format->resolve;
         out->resolveImageView = FGI_VK_HANDLE(VkImageView, rendering->views[attachment->resolve]);

@@ -133,7 +133,7 @@ static void query_properties(fgi_vk_device *device)
     device->max_allocation = allocations.maxMemoryAllocationSize;
     device->max_buffer = FGI_MIN(buffers.maxBufferSize, device->max_allocation);
     bool lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
-    device->misplaces_resolves = lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
+    device->old_lavapipe = lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
     device->skips_first_barrier = lavapipe;
 }
 

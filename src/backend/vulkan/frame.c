@@ -68,13 +68,28 @@ static const char *explain(void *self)
 
 /* ---- What has finished ---- */
 
+/* The graphics timeline speaks for all, but the validation layer forgets a queue's accesses only
+   once the host has looked at that queue's own. */
+static void glance_at_other_queues(const fgi_vk_session *session)
+{
+    const fgi_vk_device *device = session->device;
+    uint64_t value;
+    for (uint32_t queue = FG_GRAPHICS_QUEUE + 1; queue < FG_QUEUE_COUNT; queue++)
+        if (session->queues_used >> queue & 1)
+            device->vk.GetSemaphoreCounterValue(device->desc.device, session->timelines[queue],
+                                                &value);
+}
+
 static fg_result wait_for(fgi_vk_session *session, uint64_t value, uint64_t nanoseconds)
 {
     VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                 .semaphoreCount = 1,
                                 .pSemaphores = &session->timelines[FG_GRAPHICS_QUEUE],
                                 .pValues = &value};
-    return FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, nanoseconds);
+    fg_result result =
+        FGI_VK_CALL(&session->error, session->device, WaitSemaphores, &info, nanoseconds);
+    glance_at_other_queues(session);
+    return result;
 }
 
 /* The user has waited for the batches that they submit. A timeline may lag a little behind their
@@ -94,6 +109,7 @@ static fg_result find_unreached(fgi_vk_session *session)
     if (session->value && FGI_VK_CALL(&session->error, device, GetSemaphoreCounterValue,
                                       session->timelines[FG_GRAPHICS_QUEUE], &reached))
         return session->error.code;
+    glance_at_other_queues(session);
     for (uint32_t i = 0; i < session->frames.count; i++) {
         fgi_vk_frame *frame = &session->frames.items[i];
         frame->skipped = frame->value > reached;
@@ -242,6 +258,7 @@ static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
                               VK_COMMAND_BUFFER_LEVEL_PRIMARY) ||
             restart(session->device, &recorders->items[nth], NULL, &session->error))
             return session->error.code;
+        session->queues_used |= 1U << queue;
         lead_in(session->device, recorders->items[nth].commands);
         session->batches.items[i] =
             (fgi_vk_batch){.commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,

@@ -39,10 +39,11 @@ typedef struct layer_settings {
     const layer_setting *settings;
 } layer_settings;
 
-static const VkBool32 on = VK_TRUE;
+static const VkBool32 on = VK_TRUE, off = VK_FALSE;
 static const layer_setting synchronization[] = {
     {VALIDATION_LAYER, "validate_sync", 0, 1, &on},
-    {VALIDATION_LAYER, "syncval_shader_accesses_heuristic", 0, 1, &on}};
+    {VALIDATION_LAYER, "syncval_shader_accesses_heuristic", 0, 1, &on},
+    {VALIDATION_LAYER, "enable_message_limit", 0, 1, &off}};
 static const layer_settings checks_as_settings = {
     1000496000, NULL, sizeof synchronization / sizeof *synchronization, synchronization};
 

@@ -63,6 +63,7 @@ typedef struct fgi_vk_session {
     /* Batch i of a frame signals its queue's timeline with `value` + i + 1. */
     VkSemaphore timelines[FG_QUEUE_COUNT];
     uint64_t value, submitted_value;
+    uint32_t queues_used;        /* a bit for each fg_queue */
     uint64_t recorded, finished; /* frame numbers */
     FGI_ARRAY(fgi_vk_frame) frames;
 

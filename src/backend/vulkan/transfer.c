@@ -176,6 +176,11 @@ static const char *obstacle(const fgi_vk_device *device, fg_queue queue,
         return "this transfer needs the graphics queue; take fg_async off the pass";
     if (transfer->op == FG_TRANSFER_CLEAR && transfer->size < 4 && has_loose_bytes(transfer))
         return "Vulkan cannot clear under 4 bytes of an imported buffer; use fg_upload";
+    if (device->old_lavapipe && transfer->op != FG_TRANSFER_CLEAR && !is_buffer(target) &&
+        !is_buffer(source) &&
+        target->range.aspects != device->formats[target->shape->format].aspects)
+        return "lavapipe before Mesa 24 cannot copy depth or stencil alone between textures; copy "
+               "both, or go through a buffer";
     if (transfer->op == FG_TRANSFER_RESOLVE &&
         !has_feature(device, target, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT))
         return "Vulkan resolves only colour targets in a transfer; use fg_target.resolve";
