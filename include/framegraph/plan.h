@@ -292,7 +292,7 @@ FG_API const fg_plan *fg_get_plan(const fg_graph *graph);
 typedef struct fg_pass_details {
     fg_pass handle; /* as a builder pass of this frame, even if a frame pass added it */
     const char *name;
-    const char *group; /* the name of the frame pass or camera that lists it, or NULL */
+    const char *group; /* the name of the frame pass or camera that added it, or NULL */
     uint64_t tag;
     fg_rect viewport;
     fg_callback *on_before, *on_after;

@@ -22,9 +22,11 @@
 #define FGI_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* Room for `count` items in a struct with `items` and `capacity`. */
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers */
 #define FGI_RESERVE(allocator, array, count)                                                       \
     ((count) <= (array).capacity ||                                                                \
      fg_reserve(allocator, &(array).items, &(array).capacity, count, sizeof *(array).items))
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 #define FGI_ARRAY(type)                                                                            \
     struct {                                                                                       \

@@ -279,6 +279,7 @@ static FGI_INLINE void *fgi_take(fgi_compiler *c, fgi_arena *arena, uint32_t cou
 #define FGI_ENLARGE(c, items, count, capacity)                                                     \
     fgi_enlarge(c, &(c)->arena, items, count, capacity, sizeof *(items))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): they declare their first argument */
 #define FGI_EACH_TOUCH(touch, node)                                                                \
     for (fgi_touch *touch = (node)->touches, *touch##_end = (node)->touches_end;                   \
          (touch) != touch##_end; (touch)++)
@@ -289,6 +290,8 @@ static FGI_INLINE void *fgi_take(fgi_compiler *c, fgi_arena *arena, uint32_t cou
 #define FGI_EACH_DEPENDENCY(earlier, c, pass)                                                      \
     for (const uint32_t *earlier = (c)->dependencies.items + (c)->dependencies.starts[pass];       \
          (earlier) != (c)->dependencies.items + (c)->dependencies.starts[(pass) + 1]; (earlier)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const fg_shape *fgi_shape(const fgi_compiler *c, uint32_t resource)
 {

@@ -240,6 +240,7 @@ fgi_node **fgi_frugal_sequence(fgi_compiler *c, uint32_t tries)
     fgi_node **best = FGI_TAKE(c, fgi_node *, c->node_count);
     fgi_mark mark = fgi_arena_mark(&c->arena);
     walker w = {.c = c, .sequence = FGI_TAKE(c, fgi_node *, c->node_count)};
+    w.arrows = FGI_TAKE(c, arrow, w.arrow_capacity = c->use_count);
     find_arrows(&w, vertices);
     find_users(&w);
     uint64_t least = UINT64_MAX;

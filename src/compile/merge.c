@@ -144,7 +144,7 @@ static FGI_INLINE void add_to_step(stepper *s, fg_step *step, fgi_node *node)
 static FGI_INLINE void add_wave(stepper *s, fgi_wave *wave)
 {
     wave->first_step = s->steps;
-    for (uint8_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
+    for (size_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
         wave->barrier_step[queue] = FG_NONE;
         wave->states[queue] = NULL;
     }

@@ -54,35 +54,48 @@ static void absorb(fgi_compiler *c, uint32_t kept, uint32_t dropped)
     c->uses[dropped].usage = FG_NO_USAGE;
 }
 
+static bool is_alike(const fg_planned_use *a, const fg_planned_use *b)
+{
+    return a->usage == b->usage && same_range(a->range, b->range);
+}
+
+static void settle_write_and_read(fgi_compiler *c, uint32_t pass, uint32_t a, uint32_t b)
+{
+    fg_planned_use *write = &c->uses[a];
+    const fg_planned_use *read = &c->uses[b];
+    bool one_layout = write->usage == read->usage && write->usage != FG_COPY;
+    if (!one_layout && fgi_shape(c, write->resource)->type != FG_BUFFER)
+        reject_overlap(c, pass, write, read);
+    keep_contents(write, &c->touches[a]);
+    c->touches[b].flags |= FGI_TAKES_ZEROS;
+    if (one_layout && is_alike(write, read)) {
+        write->slot = FGI_MIN(write->slot, read->slot);
+        absorb(c, a, b);
+    }
+}
+
+/* A write says nothing new if it repeats another, or is the fg_writes of a descriptor's target. */
+static bool restates(const fg_planned_use *write, const fg_planned_use *other)
+{
+    if (write->slot != FG_NO_SLOT)
+        return false;
+    return other->slot == FG_NO_SLOT ? is_alike(write, other) && write->load == other->load
+                                     : write->load == FG_KEEP && fgi_is_target(write->usage);
+}
+
 /* Two uses that share a subresource. Of the two, `a` writes if either does. */
 static void settle(fgi_compiler *c, uint32_t pass, uint32_t a, uint32_t b)
 {
-    fg_planned_use *first = &c->uses[a];
-    fg_planned_use *second = &c->uses[b];
-    bool alike = first->usage == second->usage && same_range(first->range, second->range);
-    bool both_in_slots = first->slot != FG_NO_SLOT && second->slot != FG_NO_SLOT;
+    const fg_planned_use *first = &c->uses[a];
+    const fg_planned_use *second = &c->uses[b];
     if (first->load == FG_READ_ONLY) {
-        if (alike)
+        if (is_alike(first, second))
             absorb(c, first->slot == FG_NO_SLOT ? b : a, first->slot == FG_NO_SLOT ? a : b);
     } else if (second->load == FG_READ_ONLY) {
-        if (first->usage != second->usage
-                ? fgi_shape(c, first->resource)->type != FG_BUFFER
-                : first->usage == FG_COPY && fgi_shape(c, first->resource)->type != FG_BUFFER)
-            reject_overlap(c, pass, first, second);
-        keep_contents(first, &c->touches[a]);
-        c->touches[b].flags |= FGI_TAKES_ZEROS;
-        if (alike && first->usage != FG_COPY) {
-            first->slot = FGI_MIN(first->slot, second->slot);
-            absorb(c, a, b);
-        }
-    } else if (alike && !both_in_slots && first->slot == second->slot &&
-               first->load == second->load) {
+        settle_write_and_read(c, pass, a, b);
+    } else if (restates(second, first)) {
         absorb(c, a, b);
-    } else if (!both_in_slots && first->slot != second->slot && second->load == FG_KEEP &&
-               first->slot != FG_NO_SLOT && fgi_is_target(second->usage)) {
-        absorb(c, a, b); /* fg_writes of what the descriptor names too */
-    } else if (!both_in_slots && second->slot != FG_NO_SLOT && first->load == FG_KEEP &&
-               fgi_is_target(first->usage)) {
+    } else if (restates(first, second)) {
         absorb(c, b, a);
     } else {
         reject_overlap(c, pass, first, second);

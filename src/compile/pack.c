@@ -171,7 +171,7 @@ static FGI_NOINLINE void place_across_windows(packer *k, fgi_packed *block)
 {
     uint32_t first = block->first / BITS;
     uint32_t last = block->last / BITS;
-    bool is_long = last - first >= LONG_LIFE;
+    bool is_long = k->long_lives && last - first >= LONG_LIFE;
     probe *end = add_probes(k->probes, k->windows, block->first,
                             is_long ? first * BITS + BITS - 1 : block->last);
     if (is_long)

@@ -93,6 +93,17 @@ static FGI_NOINLINE void leave_unbound(fgi_compiler *c, uint32_t pass)
     }
 }
 
+static FGI_INLINE void take_color_slot(fgi_compiler *c, uint32_t pass, fg_planned_use *use,
+                                       uint32_t taken)
+{
+    if (use->load == FG_READ_ONLY)
+        reject_target(c, pass, use, only_read);
+    if (taken >= FG_MAX_COLORS || taken > c->job.device->caps.max_colors - 1)
+        reject_target(c, pass, use, "more colour targets than the device allows; split the pass");
+    if (use->slot == FG_NO_SLOT)
+        use->slot = (uint8_t)taken;
+}
+
 uint32_t fgi_list_targets(fgi_compiler *c, uint32_t pass, fg_attachment *targets)
 {
     fg_declared_pass key = c->job.declaration.passes[pass];
@@ -102,7 +113,7 @@ uint32_t fgi_list_targets(fgi_compiler *c, uint32_t pass, fg_attachment *targets
     }
     const fg_planned_use *loose = NULL;
     bool described = key.flags & FG_PASS_NO_TARGETS;
-    uint32_t most = FGI_MIN(c->job.device->caps.max_colors - 1, FG_MAX_COLORS - 1U);
+
     uint32_t colors = 0;
     uint32_t count = 0;
     for (uint32_t i = c->passes[pass].first_use, end = c->use_count; i < end; i++) {
@@ -113,17 +124,10 @@ uint32_t fgi_list_targets(fgi_compiler *c, uint32_t pass, fg_attachment *targets
             loose = use;
         else
             described = true;
-        if (use->usage == FG_DEPTH) {
+        if (use->usage == FG_DEPTH)
             use->slot = use->range.aspects == FG_STENCIL_ASPECT ? FG_STENCIL_SLOT : FG_DEPTH_SLOT;
-        } else if (use->load == FG_READ_ONLY || colors > most) {
-            reject_target(c, pass, use,
-                          use->load == FG_READ_ONLY
-                              ? only_read
-                              : "more colour targets than the device allows; split the pass");
-        } else {
-            use->slot = use->slot == FG_NO_SLOT ? (uint8_t)colors : use->slot;
-            colors++;
-        }
+        else
+            take_color_slot(c, pass, use, colors++);
         insert(targets, count++, i, use->slot);
     }
     if (count > colors + 1 ||

@@ -22,7 +22,7 @@ static FGI_INLINE fg_pass add_pass(fg_graph *graph, const char *name, fg_pass_ki
     uint32_t index = graph->passes.count++;
     fgi_pass *pass = &graph->passes.items[index];
     pass->extras = &fgi_no_extras;
-    pass->group = 0;
+    pass->group = graph->group;
     pass->marks = kind != FG_RENDER ? FGI_HAS_TARGET_USE : 0;
     graph->passes.keys[index] = (fg_declared_pass){(uint8_t)kind, 0};
     pass->name = fgi_copy_name(graph, name);

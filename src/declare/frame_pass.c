@@ -109,8 +109,10 @@ void fgi_destroy_frame_pass(fg_graph *graph, fgi_frame_pass *pass)
     fg_free(&graph->allocator, pass->camera);
     fg_free(&graph->allocator, (void *)desc.name);
     fg_free(&graph->allocator, pass);
+    graph->destroying++;
     if (desc.destroy)
         desc.destroy(desc.user);
+    graph->destroying--;
 }
 
 void fg_destroy_frame_pass(fg_pass handle)

@@ -56,14 +56,14 @@ fgi_frame_pass *fgi_create_frame_pass(fg_graph *graph, const fg_frame_pass_desc 
 void fgi_destroy_frame_pass(fg_graph *graph, fgi_frame_pass *pass);
 void fgi_destroy_frame_passes(fg_graph *graph);
 /* The frame pass of a handle; else NULL, with an error kept. */
-fgi_frame_pass *fgi_need_frame_pass(fg_pass pass, const char *call);
+fgi_frame_pass *fgi_need_frame_pass(fg_pass handle, const char *call);
 void fgi_list_insert(fg_graph *graph, fgi_frame_pass *parent, fg_list list, size_t index,
                      fg_pass pass);
 void fgi_list_remove(fg_graph *graph, fgi_frame_pass *parent, fg_list list, fg_pass pass);
 fg_pass fgi_list_at(fg_graph *graph, fgi_frame_pass *parent, fg_list list, size_t index);
 
 /* recipe.c */
-fgi_recipe *fgi_open_recipe(fg_pass pass, const char *call);
+fgi_recipe *fgi_open_recipe(fg_pass handle, const char *call);
 void fgi_note_use(fg_graph *graph, fgi_recipe *recipe, fg_resource resource);
 void fgi_note_link(fg_graph *graph, fgi_recipe *recipe, uint64_t other, fg_link_kind kind);
 void fgi_forget_uses(fgi_recipe *recipe, uint32_t first, uint32_t count);

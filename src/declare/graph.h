@@ -121,6 +121,8 @@ struct fg_graph {
     FGI_ARRAY(struct fgi_frame_pass *) frame_passes;
     FGI_ARRAY(struct fgi_frame_pass *) cameras;
     uint32_t frame_pass_vacancy, nesting;
+    uint32_t group;      /* of the builder passes that are added now; see fgi_pass */
+    uint32_t destroying; /* callbacks that say that something has gone, and are running */
     struct fgi_frame_pass *updating, *camera;
     fg_default_pass_desc default_pass;
 

@@ -115,8 +115,10 @@ void fg_set_observer(fg_graph *graph, const fg_observer *observer)
         return;
     fg_observer old = graph->observer;
     graph->observer = observer ? *observer : (fg_observer){0};
+    graph->destroying++;
     if (old.detach)
         old.detach(old.user);
+    graph->destroying--;
 }
 
 fg_stats fg_get_stats(const fg_graph *graph)

@@ -107,8 +107,10 @@ static void call_for_frame(fg_graph *graph, fgi_frame_pass *pass,
 {
     fgi_frame_pass *outer = graph->updating;
     graph->updating = pass;
+    graph->group = FGI_INDEX(pass->id) + 1;
     callback((fg_pass){graph, pass->id}, pass->desc.user);
     graph->updating = outer;
+    graph->group = outer ? FGI_INDEX(outer->id) + 1 : 0;
 }
 
 static void aim_at_camera(fg_pass self, void *user)

@@ -121,7 +121,7 @@ void fg_destroy_graph(fg_graph *graph)
 {
     if (!graph || graph->closing)
         return;
-    if (graph->busy || graph->nesting) {
+    if (graph->busy || graph->nesting || graph->destroying) {
         fgi_fail(graph, FG_ERROR_CALL_ORDER,
                  "fg_destroy_graph was called inside a callback; call it outside");
         return;

@@ -128,7 +128,7 @@ static bool expect_readback(fgi_context *context, const fg_region *source,
 {
     fgi_side from;
     fgi_side to;
-    if (!fgi_find_side(context, source, false, true, &from))
+    if (!context || !fgi_find_side(context, source, false, true, &from))
         return false;
     fg_graph *graph = context->graph;
     fgi_executor *executor = graph->executor;
