@@ -94,9 +94,9 @@ void add_sphere(struct scene *scene, vec3 center, float radius)
     add_turned_arc(scene, place, 0, radius, GLM_PIf);
 }
 
-void add_ring(struct scene *scene, mat4 place, float radius, float thickness)
+void add_ring(struct scene *scene, mat4 place, float offset, float radius)
 {
-    add_turned_arc(scene, place, radius, thickness, 2 * GLM_PIf);
+    add_turned_arc(scene, place, offset, radius, 2 * GLM_PIf);
 }
 
 enum {

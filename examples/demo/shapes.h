@@ -16,7 +16,8 @@ struct lathe {
 
 void add_lathe(struct scene *scene, struct lathe *lathe);
 void add_sphere(struct scene *scene, vec3 center, float radius);
-void add_ring(struct scene *scene, mat4 place, float radius, float thickness);
+/* A tube of this radius, `offset` from the y axis of `place`. */
+void add_ring(struct scene *scene, mat4 place, float offset, float radius);
 void add_knot(struct scene *scene, mat4 place);
 
 /* Lays textures on the vertices from `first` on as seen from above, once every `size` metres. */
