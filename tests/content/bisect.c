@@ -1,6 +1,7 @@
 /* fg_bisect on frames whose callbacks really make accesses that they do not declare. */
 #include <framegraph/backend.h>
 #include <framegraph/bisect.h>
+#include <framegraph/null.h>
 
 #include "support/gpu.h"
 #include "support/test.h"
@@ -318,6 +319,52 @@ static void a_failed_trial_ends_the_search_and_restores_the_options(void **state
     assert_int_equal(fg_bisect(*state, NULL, NULL, &found, NULL), FG_ERROR_ARGUMENT);
 }
 
+/* The races that remain cannot be lost on a software device, so this trial reads its outcome from
+   the plan: it is wrong whenever the optimisation in `user` has touched the pass "racer". */
+static fg_result model_trial(fg_graph *graph, uint64_t *outcome, void *user)
+{
+    uint32_t racing = *(const uint32_t *)user;
+    fg_import_desc screen = {.resource = {FG_RGBA8_UNORM, .width = 8, .height = 8}};
+    fg_begin(graph, &screen);
+    for (uint32_t i = 0; i < 2 * BYSTANDERS; i++) {
+        bool computes = racing != FG_NO_MERGING;
+        fg_pass pass = fg_add_pass(graph, i == BYSTANDERS ? "racer" : "bystander",
+                                   computes ? FG_COMPUTE : FG_RENDER);
+        fg_execute(pass, do_nothing, NULL);
+        if (racing == FG_NO_ASYNC)
+            fg_async(pass);
+    }
+    fg_result result = fg_submit(graph);
+    if (result)
+        return result;
+    const fg_plan *plan = fg_get_plan(graph);
+    const fg_planned_pass *racer = &plan->passes[BYSTANDERS];
+    if (racing == FG_NO_ASYNC)
+        *outcome = racer->queue != FG_GRAPHICS_QUEUE;
+    else if (racing == FG_NO_MERGING)
+        *outcome = racer->step == racer[-1].step;
+    else
+        *outcome = racer[1].step == racer->step || !plan->steps[racer[1].step].barrier_count;
+    return FG_OK;
+}
+
+static void a_race_is_traced_to_its_pass(void **state)
+{
+    (void)state;
+    uint32_t races[] = {FG_NO_TIGHT_BARRIERS, FG_NO_MERGING, FG_NO_ASYNC};
+    fg_device *device = fg_create_null_device(&(fg_null_desc){.caps.compute_queue = true});
+    fg_graph *graph = fg_create_graph(device, NULL);
+    for (size_t i = 0; i < COUNT(races); i++) {
+        fg_finding found;
+        assert_int_equal(fg_bisect(graph, model_trial, &races[i], &found, NULL), FG_OK);
+        assert_int_equal(found.optimization, races[i]);
+        assert_int_equal(found.pass, BYSTANDERS);
+        assert_non_null(strstr(found.message, "\"racer\""));
+    }
+    fg_destroy_graph(graph);
+    fg_destroy_device(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +374,7 @@ int main(void)
         GPU_TEST(a_forgotten_write_is_traced_to_the_pass_that_overtakes_it),
         GPU_TEST(a_forgotten_read_of_a_target_is_traced_to_its_store),
         GPU_TEST(a_false_discard_is_traced_to_poison),
+        cmocka_unit_test(a_race_is_traced_to_its_pass),
         GPU_TEST(a_frame_that_varies_is_not_blamed_on_an_optimization),
         GPU_TEST(a_failed_trial_ends_the_search_and_restores_the_options)};
     return GPU_RUN_TESTS(tests);

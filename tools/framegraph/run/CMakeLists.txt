@@ -9,7 +9,8 @@ if(NOT glslang_FOUND OR NOT TARGET framegraph::passes
 endif()
 
 # The stand-in passes, which the tests use too.
-add_library(stand_ins STATIC basics.c copies.c programs.c runner.c script.c shaders.c shapes.c stand_in.c)
+add_library(stand_ins STATIC basics.c copies.c helpers.c programs.c runner.c script.c shaders.c
+            shapes.c stand_in.c writer.c)
 fg_strict(stand_ins)
 target_include_directories(stand_ins PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(stand_ins PUBLIC framegraph::inspect

@@ -1,5 +1,4 @@
 /* framegraph run: opens a device, and checks or measures each file on it. */
-#include "basics.h"
 #include "command.h"
 #include "runner.h"
 
@@ -191,20 +190,6 @@ static bool parse_scale(const char *text, double *scale)
                      text, MOST_SCALE);
 }
 
-/* Like parse_arguments, but any further operands are left for poptGetArg. */
-static bool parse_files(arguments *parsed, int argc, const char **argv,
-                        const struct poptOption *options)
-{
-    parsed->context = must_have(poptGetContext(NULL, argc, argv, options, 0));
-    poptSetOtherOptionHelp(parsed->context, parsed->synopsis);
-    int fault = poptGetNextOpt(parsed->context);
-    if (fault < -1)
-        return !complain(STATUS_USAGE, "%s: %s", poptBadOption(parsed->context, 0),
-                         poptStrerror(fault));
-    parsed->operands[0] = poptGetArg(parsed->context);
-    return parsed->operands[0] || !complain(STATUS_USAGE, "usage: %s %s", *argv, parsed->synopsis);
-}
-
 int command_run(int argc, const char **argv)
 {
     job self = {0};
@@ -224,9 +209,9 @@ int command_run(int argc, const char **argv)
         {"no-validate", 0, POPT_ARG_NONE, &self.no_validate, 0, "check contents alone", NULL},
         PLANNING_OPTIONS,
         POPT_AUTOHELP POPT_TABLEEND};
-    arguments parsed = {.synopsis = "FILE... [OPTION...]"};
+    arguments parsed = {"FILE... [OPTION...]", .least = 1, .most = 1, .repeats = true};
     int status = STATUS_USAGE;
-    if (parse_files(&parsed, argc, argv, options)) {
+    if (parse_arguments(&parsed, argc, argv, options)) {
         uint64_t count = self.check ? CHECKED_FRAMES : MEASURED_FRAMES;
         if (self.validate && self.no_validate)
             complain(STATUS_USAGE, "--validate and --no-validate exclude each other");
