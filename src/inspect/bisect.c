@@ -194,9 +194,9 @@ static const char *words_for(uint32_t optimization)
 {
     switch (optimization) {
     case FG_NO_TIGHT_BARRIERS:
-        return "has no full barrier after it. It shares something with a later pass that one of "
-               "them does not declare, or declares with the wrong usage, stage or range. Declare "
-               "the access, or order them with fg_depends_on.";
+        return "has no full barrier before it. It shares something with an earlier pass that one "
+               "of them does not declare, or declares with the wrong usage, stage or range. "
+               "Declare the access, or order them with fg_depends_on.";
     case FG_NO_MERGING:
         return "shares a physical pass with the one before it. It probably reads a target of that "
                "pass in a shader without declaring it, or relies on state that is now left over.";

@@ -344,7 +344,7 @@ static fg_result model_trial(fg_graph *graph, uint64_t *outcome, void *user)
     else if (racing == FG_NO_MERGING)
         *outcome = racer->step == racer[-1].step;
     else
-        *outcome = racer[1].step == racer->step || !plan->steps[racer[1].step].barrier_count;
+        *outcome = racer[-1].step == racer->step || !plan->steps[racer->step].barrier_count;
     return FG_OK;
 }
 
