@@ -10,11 +10,11 @@ void fgi_set(fgi_document *document, json_t *object, const char *key, json_t *va
     document->failed |= json_object_set_new(object, key, value) != 0;
 }
 
-void fgi_add(fgi_document *document, json_t *object, const char *list, json_t *value)
+void fgi_add(fgi_document *document, json_t *owner, const char *list, json_t *value)
 {
-    if (!json_object_get(object, list))
-        fgi_set(document, object, list, json_array());
-    document->failed |= json_array_append_new(json_object_get(object, list), value) != 0;
+    if (!json_object_get(owner, list))
+        fgi_set(document, owner, list, json_array());
+    document->failed |= json_array_append_new(json_object_get(owner, list), value) != 0;
 }
 
 static void set_number(fgi_document *document, json_t *object, const char *key, uint64_t value,

@@ -21,7 +21,7 @@ void fgi_add_memory_needs(fgi_document *document, fg_graph *graph);
 
 /* Gives `value` to an object of the document, or to one of its lists, which is made if need be. */
 void fgi_set(fgi_document *document, json_t *object, const char *key, json_t *value);
-void fgi_add(fgi_document *document, json_t *object, const char *list, json_t *value);
+void fgi_add(fgi_document *document, json_t *owner, const char *list, json_t *value);
 
 /* The names in the file, which are unique. The document owns them. */
 json_t *fgi_pass_name(const fgi_document *document, uint32_t pass);

@@ -230,11 +230,13 @@ function paintBlock(resource) {
   const top = yOfByte(memory.start + memory.size);
   const tall = yOfByte(memory.start) - top;
   const left = Math.max(x, GUTTER);
-  pen.globalAlpha = isDim(resource) && resource !== view.hovered?.resource ? 0.22 : 0.9;
+  const dim = isDim(resource) && resource !== view.hovered?.resource;
+  pen.globalAlpha = dim ? 0.22 : 0.9;
   box(tint(resource), x, top, width, Math.max(0.6, tall > 3 ? tall - 1 : tall), 2);
-  if (tall >= 12 && x + width - left > 44)
-    label(resource.name, left + 4, top + tall / 2, "#0f121a", { room: x + width - left - 8, size: 10, weight: 500 });
   pen.globalAlpha = 1;
+  const ink = dim ? colors.muted : "#0f121a";
+  if (tall >= 11 && x + width - left > 44)
+    label(resource.name, left + 4, top + tall / 2, ink, { room: x + width - left - 8, size: 10, weight: 500 });
   pen.strokeStyle = colors.text;
   if (resource === view.selected) pen.strokeRect(x, top, width, tall);
 }
