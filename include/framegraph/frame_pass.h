@@ -31,6 +31,10 @@ typedef struct fg_frame_pass_desc {
     void (*destroy)(void *user); /* when the pass, or its graph, is destroyed */
     void *user;
     bool optimize; /* it may be culled and reordered, like a builder pass */
+    /* The passes that `declare` adds are its work: its `before` and on_before run ahead of them.
+           That hook can reach what was declared until then, but for transients that are only read.
+     */
+    bool wraps;
 } fg_frame_pass_desc;
 
 typedef enum fg_list {

@@ -15,7 +15,7 @@
  * the camera's rectangle alone. Elsewhere a `color` of none is the back buffer.
  *
  * Mips, grabs, shadows, effects and what follows them are groups: their work is done by inner
- * passes, which run between the group's before passes and its own hooks.
+ * passes, which run between the group's on_before and its on_after.
  */
 #ifndef FRAMEGRAPH_PASSES_H
 #define FRAMEGRAPH_PASSES_H

@@ -40,7 +40,7 @@ fgi_frame_pass *fgi_create_frame_pass(fg_graph *graph, const fg_frame_pass_desc 
     graph->frame_passes.items[index] = pass;
     pass->id = FGI_FRAME_PASS_BIT | fgi_next_serial(graph) | index;
     pass->enabled = pass->execute_enabled = true;
-    pass->has_callbacks = desc->frame_update || desc->declare;
+    pass->has_callbacks = desc->frame_update || desc->declare || desc->wraps;
     pass->desc = *desc;
     pass->desc.name = name;
     fgi_recipe *recipe = &pass->recipe;

@@ -121,6 +121,37 @@ static void aim_at_camera(fg_pass self, void *user)
     fg_renders(self, &renders);
 }
 
+/* Gives the first half of a wrapping pass's callbacks an idle pass of their own. */
+static void open_wrapper(fg_pass self, void *user)
+{
+    (void)user;
+    fg_graph *graph = self.graph;
+    fgi_recipe *draft = fgi_open_recipe(self, "fg_add_frame_pass");
+    if (!draft || !(draft->extras.on_before || draft->extras.before))
+        return;
+    fg_pass opening = fg_execute(fg_add_pass(graph, draft->pass.name, FG_PLAIN), do_nothing, NULL);
+    fgi_builder builder;
+    if (!check_handles(graph, draft) || !fgi_open_pass(opening, "fg_add_frame_pass", &builder) ||
+        !fgi_grow_uses(graph, &graph->uses, draft->uses.count))
+        return;
+    fg_on_before(opening, draft->extras.on_before, draft->extras.on_before_user);
+    fgi_extras *extras = fgi_own_extras(&builder);
+    if (!extras)
+        return;
+    extras->before = draft->extras.before;
+    extras->frame_pass_user = draft->extras.frame_pass_user;
+    builder.key->flags |= FG_PASS_IDLE | FG_PASS_ON_BEFORE | (draft->key.flags & FG_PASS_PINNED);
+    for (uint32_t i = 0; i < draft->uses.count; i++) {
+        fg_declared_use use = draft->uses.items[i];
+        use.pass = builder.index;
+        graph->uses.clears[graph->uses.count] = draft->uses.clears[i];
+        if (use.load != FG_READ_ONLY || graph->resources.keys[use.resource].origin != FG_TRANSIENT)
+            graph->uses.items[graph->uses.count++] = use;
+    }
+    draft->extras.before = NULL;
+    fg_on_before(self, NULL, NULL);
+}
+
 static FGI_COLD void refuse_tree(fg_graph *graph, const fgi_frame_pass *pass, uint32_t group)
 {
     if (!pass->adding)
@@ -156,6 +187,8 @@ static FGI_INLINE void add(fg_graph *graph, fgi_frame_pass *pass, uint32_t group
         call_for_frame(graph, pass, pass->desc.frame_update);
     if (pass->lists[FG_BEFORE_PASSES].count && !alone)
         fgi_add_list(graph, pass, FG_BEFORE_PASSES);
+    if (pass->desc.wraps && (pass->drafted || pass->recipe.extras.on_before || pass->desc.before))
+        call_for_frame(graph, pass, open_wrapper);
     if (pass->desc.declare)
         call_for_frame(graph, pass, pass->desc.declare);
     if (pass->drafted || !keep_in_frame(graph, pass, group))

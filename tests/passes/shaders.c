@@ -189,6 +189,30 @@ static void a_hook_reads_back_what_a_group_made(void **state)
     assert_near(seen.first, mirrored(0, 0, 0), 1e-5);
 }
 
+static void upload_speckles(fg_context *context, void *user)
+{
+    float texels[4][8][4];
+    for (uint32_t i = 0; i < 4 * 8 * 4; i++)
+        texels[i / 32][i / 4 % 8][i % 4] = (float)speckles(i / 4 % 8, i / 32, i % 4);
+    fg_upload(context, &(fg_region){((peek *)user)->image}, texels, sizeof texels);
+}
+
+static void a_groups_work_comes_between_its_hooks(void **state)
+{
+    fg_graph *graph = *state;
+    peek seen = {fg_create_retained(graph, "image", &(fg_resource_desc){FG_RGBA32_FLOAT, 8, 4})};
+    fg_pass group = fg_create_effect(graph, NULL, &(fg_effect_desc){mirror_frag, seen.image});
+    fg_writes(group, seen.image, FG_COPY);
+    fg_on_before(group, upload_speckles, &seen);
+    fg_on_after(group, read_image, &seen);
+    for (int frame = 0; frame < 2; frame++) {
+        seen.first = -1;
+        assert_int_equal(fg_render_alone(group, NULL), FG_OK);
+        assert_int_equal(fg_finish(graph), FG_OK);
+        assert_near(seen.first, mirrored(0, 0, 0), 1e-5);
+    }
+}
+
 static void settings_belong_to_one_type_of_living_pass(void **state)
 {
     fg_graph *graph = *state;
@@ -215,6 +239,7 @@ int test_shaders(void)
         GPU_TEST(one_effect_serves_two_cameras_and_switches_off),
         GPU_TEST(a_groups_work_lies_between_its_before_and_after_passes),
         GPU_TEST(a_hook_reads_back_what_a_group_made),
+        GPU_TEST(a_groups_work_comes_between_its_hooks),
         GPU_TEST(settings_belong_to_one_type_of_living_pass)};
     return GPU_RUN_TESTS(shaders);
 }

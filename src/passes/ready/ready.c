@@ -98,7 +98,8 @@ fg_pass fgi_create_ready(fg_graph *graph, const char *name, const fgi_ready_type
                                      .declare = declare_ready,
                                      .execute = type->execute,
                                      .destroy = destroy_ready,
-                                     .user = ready});
+                                     .user = ready,
+                                     .wraps = type->kind == FG_PLAIN});
     if (!ready->self.id) {
         destroy_ready(ready);
         return none;
