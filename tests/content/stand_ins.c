@@ -81,6 +81,13 @@ static void odd_passes_run(void **state)
                                                                                           TO_OUT));
 }
 
+static void frames_with_nothing_in_them_run(void **state)
+{
+    assert_agrees(*state, "", "");
+    assert_agrees(*state, "", PASS("draw", "render", "", "") "," PASS("copy", "copy", "", ""));
+    assert_agrees(*state, OUT, "");
+}
+
 static void what_no_stand_in_can_do_is_an_error(void **state)
 {
     assert_refused(*state, OUT "," BUFFER("x", IMPORTED),
@@ -98,6 +105,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {RUNNER_TEST(each_kind_of_format_is_stored_drawn_and_sampled),
                                        RUNNER_TEST(odd_passes_run),
+                                       RUNNER_TEST(frames_with_nothing_in_them_run),
                                        RUNNER_TEST(what_no_stand_in_can_do_is_an_error)};
     return GPU_RUN_TESTS(tests);
 }

@@ -167,6 +167,11 @@ fg_result write_script(script *self, const fg_graph_file *file, double scale, fg
     *self = (script){.file.name = file->name};
     writer w = {self, file, .written = must_allocate(file->resource_count, sizeof(bool)),
                 .error = error};
+    /* Loops take the ends of these, even while they are empty. */
+    must_reserve(&w.uses.items, &w.uses.capacity, 1, sizeof(fg_file_use));
+    must_reserve(&self->file.resources, &self->capacity.resources, 1, sizeof(fg_file_resource));
+    must_reserve(&self->file.passes, &self->capacity.passes, 1, sizeof(fg_file_pass));
+    must_reserve(&self->file.uses, &self->capacity.uses, 1, sizeof(fg_file_use));
     uint32_t *starts = must_allocate(file->pass_count, sizeof *starts);
     for (uint32_t i = 0; i < file->resource_count; i++) {
         fg_file_resource resource = file->resources[i];

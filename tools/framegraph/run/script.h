@@ -33,7 +33,9 @@ typedef struct script {
     role *roles;        /* by pass */
     bool *headed;       /* by resource: it starts with a header */
     uint32_t first_digest, pass_count, resource_count, use_count;
-    uint32_t capacities[6];
+    struct {
+        uint32_t resources, headed, passes, roles, uses, links;
+    } capacity;
 } script;
 
 /* Fails if the file is wrong, or asks for what no stand-in can do. The script borrows the file's

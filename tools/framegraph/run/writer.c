@@ -14,8 +14,8 @@ void append(use_list *list, fg_file_use use)
 uint32_t add_resource(script *self, fg_file_resource resource)
 {
     uint32_t index = self->resource_count++;
-    must_reserve(&self->file.resources, &self->capacities[0], index + 1, sizeof resource);
-    must_reserve(&self->headed, &self->capacities[1], index + 1, sizeof *self->headed);
+    must_reserve(&self->file.resources, &self->capacity.resources, index + 1, sizeof resource);
+    must_reserve(&self->headed, &self->capacity.headed, index + 1, sizeof *self->headed);
     self->file.resources[index] = resource;
     return index;
 }
@@ -35,8 +35,8 @@ uint32_t add_digest(script *self, const char *name)
 void add_pass(script *self, fg_file_pass pass, role part)
 {
     uint32_t index = self->pass_count++;
-    must_reserve(&self->file.passes, &self->capacities[2], index + 1, sizeof pass);
-    must_reserve(&self->roles, &self->capacities[3], index + 1, sizeof part);
+    must_reserve(&self->file.passes, &self->capacity.passes, index + 1, sizeof pass);
+    must_reserve(&self->roles, &self->capacity.roles, index + 1, sizeof part);
     pass.first_use = self->use_count;
     pass.use_count = pass.first_link = pass.link_count = 0;
     self->file.passes[index] = pass;
@@ -45,7 +45,7 @@ void add_pass(script *self, fg_file_pass pass, role part)
 
 void add_use(script *self, fg_file_use use, bool performed)
 {
-    must_reserve(&self->file.uses, &self->capacities[4], self->use_count + 1, sizeof use);
+    must_reserve(&self->file.uses, &self->capacity.uses, self->use_count + 1, sizeof use);
     self->file.uses[self->use_count++] = use;
     self->file.passes[self->pass_count - 1].use_count++;
     self->roles[self->pass_count - 1].performed += performed;
@@ -53,7 +53,7 @@ void add_use(script *self, fg_file_use use, bool performed)
 
 void add_link(script *self, fg_declared_link link)
 {
-    must_reserve(&self->file.links, &self->capacities[5], self->file.link_count + 1, sizeof link);
+    must_reserve(&self->file.links, &self->capacity.links, self->file.link_count + 1, sizeof link);
     self->file.links[self->file.link_count++] = link;
 }
 
