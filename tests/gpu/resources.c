@@ -263,13 +263,14 @@ static void hundreds_of_textures_change_layout_at_once(void **state)
 static void what_the_device_lacks_is_refused_and_the_next_frame_works(void **state)
 {
     const fg_resource_desc impossible[] = {
-        {.samples = 64},
+        {.format = FG_RGB9E5_FLOAT},
         {.format = FG_RGBA32_FLOAT, .width = FG_MAX_EXTENT, .height = FG_MAX_EXTENT, .depth = 32}};
     fg_graph *graph = *state;
     for (size_t i = 0; i < COUNT(impossible); i++) {
         fg_begin(graph, NULL);
         fg_keep(paint(graph, texture_like(graph, impossible[i]), RED));
-        assert_int_equal(fg_submit(graph), FG_ERROR_RESOURCE);
+        fg_result result = fg_submit(graph); /* the texture, or drawing into it */
+        assert_true(result == FG_ERROR_RESOURCE || result == FG_ERROR_UNSUPPORTED);
         assert_non_null(strstr(fg_last_error(graph)->message, "\"texture\""));
     }
     a_buffer_goes_through_a_chain_of_dispatches(state);

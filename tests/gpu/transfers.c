@@ -63,11 +63,11 @@ static void a_blit_filters_and_converts(void **state)
     static const uint32_t stripes[] = {0, 200, 0, 200};
     fg_graph *graph = *state;
     fg_begin(graph, NULL);
-    fg_region large = {texture_like(graph, (fg_resource_desc){.width = 2, .height = 2})};
-    fg_region small = {texture_like(graph, (fg_resource_desc){FG_BGRA8_UNORM, 1, 1})};
-    upload(graph, large, stripes, sizeof stripes);
-    blit(graph, small, large);
-    probe *seen = watch_region(graph, small);
+    fg_region striped = {texture_like(graph, (fg_resource_desc){.width = 2, .height = 2})};
+    fg_region one_texel = {texture_like(graph, (fg_resource_desc){FG_BGRA8_UNORM, 1, 1})};
+    upload(graph, striped, stripes, sizeof stripes);
+    blit(graph, one_texel, striped);
+    probe *seen = watch_region(graph, one_texel);
     finish(graph);
     assert_all(seen, 100 << 16);
 }
