@@ -24,6 +24,8 @@ if(NOT TARGET framegraph::passes)
   message(STATUS "Skipping the examples that need the ready-made passes")
   return()
 endif()
+# Without -noreset the server restarts when its last client leaves, and refuses others meanwhile.
+set(in_xvfb xvfb-run -a -s "-noreset -screen 0 640x480x24")
 add_subdirectory(frame_passes)
 add_subdirectory(adopt)
 add_subdirectory(demo)

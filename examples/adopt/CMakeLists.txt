@@ -7,5 +7,5 @@ endif()
 fg_program(adopt SOURCES main.c post.c
            LIBRARIES framegraph::passes framegraph::vulkan PkgConfig::ADOPT)
 fg_add_shaders(adopt triangle.vert triangle.frag)
-fg_layered_test(adopt xvfb-run -a $<TARGET_FILE:adopt> 8)
+fg_layered_test(adopt ${in_xvfb} $<TARGET_FILE:adopt> 8)
 set_tests_properties(example-adopt PROPERTIES RESOURCE_LOCK xvfb)
