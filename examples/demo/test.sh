@@ -66,6 +66,7 @@ refuses() {
     "$demo" "${@:3}" 2>error.log || status=$?
     ((status == $1)) || fail "demo ${*:3} gave status $status: $(<error.log)"
     grep -F -e "$2" error.log || fail "demo ${*:3} did not say '$2': $(<error.log)"
+    ! grep -v "^demo: " error.log || fail "demo ${*:3} said more than that"
 }
 
 test_errors() {
