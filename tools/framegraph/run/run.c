@@ -19,7 +19,8 @@ enum {
     MEASURED_FRAMES = 10,
     MOST_FRAMES = 1000000,
     MOST_SCALE = 16,
-    SHOWN_MESSAGES = 10
+    SHOWN_MESSAGES = 10,
+    VALIDATED_PASSES = 4000 /* the Khronos layer takes minutes over frames much larger */
 };
 
 static const char *const device_words[] = {"vulkan", "opengl", NULL};
@@ -29,6 +30,7 @@ typedef struct job {
     int check, plain, validate, no_validate;
     run_desc desc;
     uint32_t queues; /* that `device` plans for */
+    bool validating; /* it was asked to */
     fg_device *opened, *device;
     runner *runner;
     atomic_uint messages; /* of the validation layer, since the last file */
@@ -95,16 +97,16 @@ static int close_device(job *self)
 }
 
 /* `device` is the opened one, but for the queues that it admits to. */
-static int open_device(job *self, uint32_t queues)
+static int open_device(job *self, uint32_t queues, bool validate)
 {
     fg_error error = {.message = "memory ran out"};
-    bool validate = self->validate || (self->check && !self->no_validate);
     if (self->api == OPENGL)
         queues = 1;
-    if (self->runner && self->queues == queues)
+    if (self->runner && self->queues == queues && self->validating == validate)
         return STATUS_DONE;
     int status = close_device(self);
     self->queues = queues;
+    self->validating = validate;
     self->opened = open_api(self, validate, &error);
     if (!self->opened && validate && !self->validate &&
         (self->opened = open_api(self, false, &(fg_error){0})))
@@ -160,13 +162,25 @@ static void print_agreement(const session *loaded)
         puts(": ran, but has no imported or persistent resource to compare");
 }
 
+static bool wants_validation(const job *self, const session *loaded)
+{
+    if (self->validate || !self->check || self->no_validate)
+        return self->validate;
+    if (self->api == OPENGL || loaded->file->pass_count <= VALIDATED_PASSES)
+        return true;
+    return complain(STATUS_DONE,
+                    "%s: checking contents without validation, which is very slow beyond %d "
+                    "passes; --validate insists on it",
+                    loaded->path, VALIDATED_PASSES);
+}
+
 static int run_file(job *self, const char *path)
 {
     session loaded = {.path = path};
     fg_error error;
     int status = load_session(&loaded);
     if (!status)
-        status = open_device(self, queues_of(&loaded.file->caps));
+        status = open_device(self, queues_of(&loaded.file->caps), wants_validation(self, &loaded));
     if (!status) {
         self->desc.options = loaded.file->options;
         if (self->check ? check_file(self->runner, loaded.file, &self->desc, &error)
