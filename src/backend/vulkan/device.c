@@ -132,9 +132,8 @@ static void query_properties(fgi_vk_device *device)
     device->properties = all.properties;
     device->max_allocation = allocations.maxMemoryAllocationSize;
     device->max_buffer = FGI_MIN(buffers.maxBufferSize, device->max_allocation);
-    bool lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
-    device->old_lavapipe = lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
-    device->skips_first_barrier = lavapipe;
+    device->lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    device->old_lavapipe = device->lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
 }
 
 static fg_result query_families(fgi_vk_device *device, fg_error *error)

@@ -116,9 +116,9 @@ typedef struct fgi_vk_device {
     /* The translations of the low and the high byte of a set of fg_stage or fg_access bits. */
     VkPipelineStageFlags2 stages[2][256];
     VkAccessFlags2 accesses[2][256];
-    bool old_lavapipe;        /* gets some resolves and copies wrong, so they are refused */
-    bool skips_first_barrier; /* of a command buffer, though the one before may still be drawing */
-    bool under_older_layer;   /* a validation layer from before VK_EXT_layer_settings */
+    bool old_lavapipe; /* gets some resolves and copies wrong, so they are refused */
+    bool lavapipe;
+    bool under_older_layer; /* a validation layer from before VK_EXT_layer_settings */
     fgi_vk_mutex mutex;
     void (*close)(void *owner); /* of a device that we opened */
     void *owner;

@@ -25,6 +25,9 @@ static void close_session(void *self)
     fgi_vk_session *session = self;
     const fgi_vk_device *device = session->device;
     const fg_allocator *allocator = &device->desc.settings.allocator;
+    /* Lavapipe's thread still touches a submission's timelines after it has signalled them. */
+    if (device->lavapipe && session->submitted_value)
+        fgi_vk_drain(device, FG_GRAPHICS_QUEUE);
     for (uint32_t i = 0; i < session->frames.count; i++)
         destroy_frame(device, &session->frames.items[i]);
     for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
@@ -236,10 +239,11 @@ static fg_result restart(const fgi_vk_device *device, const fgi_vk_recorder *rec
                         "vkBeginCommandBuffer");
 }
 
-/* Any command will do to come first, and any barrier then makes lavapipe finish drawing. */
+/* Lavapipe skips a barrier that opens a command buffer, though the one before may still be drawing.
+   Any command will do to come first, and any barrier then makes it finish. */
 static void lead_in(const fgi_vk_device *device, VkCommandBuffer commands)
 {
-    if (!device->skips_first_barrier)
+    if (!device->lavapipe)
         return;
     device->vk.CmdSetScissor(commands, 0, 1, &(VkRect2D){0});
     device->vk.CmdPipelineBarrier2(commands,
