@@ -177,7 +177,7 @@ static void add_arrows(fgi_precedence *p, const history *h, uint32_t resource)
         for (const reader *r = v->readers; r; r = r->next) {
             if (v->writer != FG_NONE)
                 fgi_add_arrow(p, v->writer, r->pass, FGI_BY_HAZARD, resource);
-            if (v->later && garbage && !r->takes_zeros)
+            if (v->later && garbage && !r->takes_zeros && r->pass != v->later->writer)
                 order_early_read(p, v->later, r->pass, resource);
             else if (v->later)
                 fgi_add_arrow(p, r->pass, v->later->writer, FGI_BY_HAZARD, resource);

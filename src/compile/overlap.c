@@ -67,7 +67,9 @@ static void settle_write_and_read(fgi_compiler *c, uint32_t pass, uint32_t a, ui
     if (!one_layout && fgi_shape(c, write->resource)->type != FG_BUFFER)
         reject_overlap(c, pass, write, read);
     keep_contents(write, &c->touches[a]);
-    c->touches[b].flags |= FGI_TAKES_ZEROS;
+    fg_range written = c->touches[a].range;
+    if (same_range(around(written, c->touches[b].range), written))
+        c->touches[b].flags |= FGI_TAKES_ZEROS;
     if (one_layout && is_alike(write, read)) {
         write->slot = FGI_MIN(write->slot, read->slot);
         absorb(c, a, b);

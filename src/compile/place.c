@@ -45,6 +45,7 @@ static uint64_t list_blocks(fgi_compiler *c, fgi_packed *blocks, uint32_t *count
             resource->planned.memoryless =
                 c->job.device->caps.memoryless && is_memoryless(c, resource->index);
             if (resource->planned.memoryless) {
+                resource->planned.access = resource->access; /* a pool may have widened it */
                 resource->planned.heap = FG_NONE;
                 resource->planned.offset = resource->planned.size = 0;
                 continue;

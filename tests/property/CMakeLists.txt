@@ -13,6 +13,10 @@ fg_program(random-graphs SOURCES write_graphs.c LIBRARIES test_random_graph fram
 fg_program(property-search SOURCES search.c shrink.c trial.c
            LIBRARIES test_random_graph framegraph::inspect)
 add_test(NAME properties COMMAND property-search 0 4000)
+# Rare cases: an early read beside a partial write of another pass, and a pool with tile memory.
+foreach(seed IN ITEMS 235455 526190 455084)
+  add_test(NAME properties-${seed} COMMAND property-search ${seed} 1)
+endforeach()
 
 fg_test(mistakes SOURCES mistakes.c LIBRARIES test_random_graph framegraph::inspect)
 fg_test(planted SOURCES planted.c forgery.c LIBRARIES framegraph::inspect)

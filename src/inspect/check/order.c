@@ -16,7 +16,6 @@ struct node {
 
 enum {
     READS,
-    UPDATES,
     WRITES,
     VISIT_KINDS
 };
@@ -224,23 +223,6 @@ static void find_displaced(orderer *o)
     }
 }
 
-/* A read that overlaps a write of its own pass is never early: where it is first, it sees zeros. */
-static bool overlaps_write(const checker *c, const check_touch *touch)
-{
-    const check_pass *pass = &c->passes[touch->pass];
-    const check_touch *first = c->touches + pass->first_touch, *other = touch;
-    while (other > first && other[-1].resource == touch->resource)
-        other--;
-    fg_range a = touch->range;
-    for (; other < first + pass->touch_count && other->resource == touch->resource; other++) {
-        fg_range b = other->range;
-        if (check_writes(other) && a.aspects & b.aspects && a.mip < b.mip + b.mips &&
-            b.mip < a.mip + a.mips && a.layer < b.layer + b.layers && b.layer < a.layer + a.layers)
-            return true;
-    }
-    return false;
-}
-
 static bool rank_passes(orderer *o)
 {
     checker *c = o->c;
@@ -250,9 +232,7 @@ static bool rank_passes(orderer *o)
     find_latest(o, &o->hard);
     for (uint32_t pass = 0; pass < c->declared.pass_count; pass++)
         CHECK_EACH_TOUCH (touch, c, pass) {
-            uint32_t kind = check_writes(touch)        ? WRITES
-                            : overlaps_write(c, touch) ? UPDATES
-                                                       : READS;
+            uint32_t kind = check_writes(touch) ? WRITES : READS;
             CHECK_EACH_CELL (at, c, &o->grid, touch->resource, touch->range)
                 push(o, &o->users, at.cell, pass * VISIT_KINDS + kind);
         }
