@@ -156,8 +156,8 @@ typedef struct fg_backend {
     /* Optional, together: recording on several threads. `reserve_forks` comes first in a frame, on
        the graph's thread, with how many forks each queue gets at most, so that no other thread has
        to call the allocator. `fork` starts commands for context->queue, inside context->rendering
-       if its width is not 0, and sets context->commands, to NULL on failure. `join` puts ended
-       forks into the batch. */
+       if its width is not 0, and otherwise for whole steps, barriers too. It sets
+       context->commands, to NULL on failure. `join` puts ended forks into the batch. */
     fg_result (*reserve_forks)(void *session, uint32_t threads,
                                const uint32_t forks[FG_QUEUE_COUNT]);
     void (*fork)(fg_context *context);

@@ -63,9 +63,10 @@ typedef struct fgi_timed_frame {
     fgi_arena arena;
 } fgi_timed_frame;
 
-/* One piece of a pass that is recorded in parallel. */
+/* A job of a parallel recording: one piece of a pass, or whole steps, barriers and all. */
 typedef struct fgi_chunk {
-    uint32_t step, position, chunk;
+    uint32_t step, step_count; /* 0 for a piece */
+    uint32_t position, chunk;
     double cpu_ms;
 } fgi_chunk;
 
@@ -149,6 +150,7 @@ void fgi_settle_outsiders(fg_graph *graph, const fgi_realized *realized, bool re
 
 /* record.c */
 void fgi_record(fgi_context *context);
+void fgi_record_step(fgi_context *context, const fg_step *step);
 void fgi_set_rendering(fgi_context *context, const fg_step *step);
 /* Sets the viewport, clears it if the pass says so, and calls `execute`, under its label. */
 void fgi_execute_chunk(fgi_context *context, const fg_step *step, uint32_t chunk);
@@ -158,6 +160,8 @@ bool fgi_choose_targets(fgi_context *context, fgi_choice *choice);
 
 /* parallel.c */
 void fgi_record_chunks(fgi_context *context);
+/* If a fork of whole steps starts here, puts it into the frame. Returns how many steps it holds. */
+uint32_t fgi_join_steps(fgi_context *context, uint32_t step);
 /* Puts the pass's forks into the frame, if it has any. */
 bool fgi_join_chunks(fgi_context *context, uint32_t position);
 bool fgi_is_forked(const fgi_context *context, uint32_t step);

@@ -18,6 +18,51 @@ static bool can_fork(const fgi_context *context, const fg_step *step)
     return wanted;
 }
 
+/* A step that is one job anyway goes to its thread whole, with its neighbours, which leaves this
+   thread next to nothing. */
+static bool add_whole_step(fg_graph *graph, uint32_t index, uint32_t *forks)
+{
+    enum {
+        JOBS_A_THREAD = 4
+    };
+    fgi_executor *executor = graph->executor;
+    const fg_step *step = &graph->plan->steps[index];
+    fgi_chunk *last =
+        executor->chunks.count ? &executor->chunks.items[executor->chunks.count - 1] : NULL;
+    if (last && last->step_count && last->step + last->step_count == index &&
+        step[-1].batch == step->batch &&
+        last->step_count < graph->plan->step_count / (JOBS_A_THREAD * graph->jobs.threads)) {
+        last->step_count++;
+        return true;
+    }
+    if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + 1))
+        return false;
+    executor->chunks.items[executor->chunks.count++] =
+        (fgi_chunk){index, 1, step->first_pass, 0, 0};
+    ++*forks;
+    return true;
+}
+
+static bool add_pieces(fg_graph *graph, uint32_t index, uint32_t *forks)
+{
+    fgi_executor *executor = graph->executor;
+    const fg_step *step = &graph->plan->steps[index];
+    for (uint32_t position = step->first_pass; position < step->first_pass + step->pass_count;
+         position++) {
+        uint32_t pass = graph->plan->order[position];
+        uint32_t chunks = graph->passes.items[pass].extras->chunks;
+        if (fgi_switched(&graph->options, FG_NO_PARALLEL, pass))
+            chunks = 0;
+        *forks += FGI_MAX(chunks, 1);
+        if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + chunks))
+            return false;
+        for (uint32_t chunk = 0; chunk < chunks; chunk++)
+            executor->chunks.items[executor->chunks.count++] =
+                (fgi_chunk){index, 0, position, chunk, 0};
+    }
+    return true;
+}
+
 static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
 {
     fg_graph *graph = context->graph;
@@ -26,23 +71,33 @@ static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
         const fg_step *step = &graph->plan->steps[index];
         if (!can_fork(context, step))
             continue;
-        for (uint32_t position = step->first_pass; position < step->first_pass + step->pass_count;
-             position++) {
-            uint32_t pass = graph->plan->order[position];
-            uint32_t chunks = context->passes[pass].extras->chunks;
-            if (fgi_switched(&graph->options, FG_NO_PARALLEL, pass))
-                chunks = 0;
-            forks[step->queue] += FGI_MAX(chunks, 1);
-            if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + chunks))
-                return false;
-            for (uint32_t chunk = 0; chunk < chunks; chunk++)
-                executor->chunks.items[executor->chunks.count++] =
-                    (fgi_chunk){index, position, chunk, 0};
-        }
+        bool whole = step->pass_count == 1 &&
+                     context->passes[graph->plan->order[step->first_pass]].extras->chunks == 1;
+        if (!(whole ? add_whole_step : add_pieces)(graph, index, &forks[step->queue]))
+            return false;
     }
     return fg_reserve(&graph->allocator, &executor->forks.items, &executor->forks.capacity,
                       executor->chunks.count, sizeof(void *)) &&
            FGI_RESERVE(&graph->allocator, executor->thread_errors, graph->jobs.threads);
+}
+
+static bool start_fork(fgi_context *context)
+{
+    context->backend->fork(&context->base);
+    if (!context->base.commands)
+        fgi_fail_pass(context, FG_ERROR_DEVICE, "got no command buffer to record into");
+    return context->base.commands != NULL;
+}
+
+static void *record_steps(fgi_context *context, const fg_step *step, uint32_t count)
+{
+    context->base.rendering.width = 0;
+    if (!start_fork(context))
+        return NULL;
+    for (; count-- && !context->error->code; step++)
+        fgi_record_step(context, step);
+    context->backend->end_fork(&context->base);
+    return context->base.commands;
 }
 
 /* Records some chunks of the context's pass into commands of their own. */
@@ -51,11 +106,8 @@ static void *record_fork(fgi_context context, const fg_step *step, uint32_t posi
 {
     bool timed = context.graph->executor->timing != NULL;
     uint32_t chunks = context.passes[context.pass].extras->chunks;
-    context.backend->fork(&context.base);
-    if (!context.base.commands) {
-        fgi_fail_pass(&context, FG_ERROR_DEVICE, "got no command buffer to record into");
+    if (!start_fork(&context))
         return NULL;
-    }
     if (timed && chunk == 0)
         fgi_timestamp(&context, position, false);
     for (; chunk < end && !context.error->code; chunk++)
@@ -81,6 +133,10 @@ static void record_chunk(void *data, uint32_t index, uint32_t thread)
     context.base.queue = step->queue;
     context.pass = context.base.plan->order[chunk->position];
     context.moment = FGI_BESIDE;
+    if (chunk->step_count) {
+        executor->forks.items[index] = record_steps(&context, step, chunk->step_count);
+        return;
+    }
     fgi_set_rendering(&context, step);
     context.base.rendering.forked = step->kind == FG_RENDER;
     executor->forks.items[index] =
@@ -125,27 +181,53 @@ void fgi_record_chunks(fgi_context *context)
     gather_errors(graph);
 }
 
+/* Only the graph's own thread joins. */
+static bool has_forks(const fgi_context *context)
+{
+    return context->graph->executor->chunks.count && context->error == &context->graph->pending;
+}
+
 bool fgi_is_forked(const fgi_context *context, uint32_t step)
 {
     const fgi_executor *executor = context->graph->executor;
-    return executor->chunks.count && (executor->forked_step == step ||
-                                      (executor->next_chunk < executor->chunks.count &&
-                                       executor->chunks.items[executor->next_chunk].step == step));
+    return has_forks(context) && (executor->forked_step == step ||
+                                  (executor->next_chunk < executor->chunks.count &&
+                                   executor->chunks.items[executor->next_chunk].step == step));
+}
+
+static void join(fgi_context *context, uint32_t end)
+{
+    fgi_executor *executor = context->graph->executor;
+    context->backend->join(&context->base, &executor->forks.items[executor->next_chunk],
+                           end - executor->next_chunk);
+    executor->next_chunk = end;
+}
+
+/* One fork a call: validation layers do not follow layouts from one to the next within a call. */
+uint32_t fgi_join_steps(fgi_context *context, uint32_t step)
+{
+    const fgi_executor *executor = context->graph->executor;
+    uint32_t next = executor->next_chunk;
+    if (next >= executor->chunks.count || executor->chunks.items[next].step != step ||
+        !executor->chunks.items[next].step_count)
+        return 0;
+    join(context, next + 1);
+    return executor->chunks.items[next].step_count;
 }
 
 bool fgi_join_chunks(fgi_context *context, uint32_t position)
 {
     fgi_executor *executor = context->graph->executor;
-    uint32_t first = executor->next_chunk;
-    uint32_t end = first;
+    if (!has_forks(context))
+        return false;
+    uint32_t end = executor->next_chunk;
     for (; end < executor->chunks.count && executor->chunks.items[end].position == position; end++)
         if (executor->timing)
             executor->timing->passes[position].cpu_ms += executor->chunks.items[end].cpu_ms;
-    if (end == first)
+    if (end == executor->next_chunk)
         return false;
-    context->backend->join(&context->base, &executor->forks.items[first], end - first);
-    executor->forked_step = executor->chunks.items[first].step;
-    executor->next_chunk = end;
+    executor->forked_step = executor->chunks.items[end - 1].step;
+    join(context, end);
     return true;
 }
 

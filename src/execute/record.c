@@ -237,28 +237,35 @@ static FGI_INLINE void issue_barriers(fgi_context *context, const fg_backend *ba
                           step->barrier_count);
 }
 
+void fgi_record_step(fgi_context *context, const fg_step *step)
+{
+    bool poison = context->graph->cache->current->options.poison;
+    issue_barriers(context, context->backend, step);
+    if (step->fill != FG_NONE)
+        fill(context, &context->base.plan->uses[step->fill]);
+    if (poison)
+        fgi_poison_before(context, step);
+    if (step->pass_count)
+        run_passes(context, step, step->first_pass, false);
+    if (poison && !context->error->code)
+        fgi_poison_after(context, step);
+}
+
 /* For frames with several queues, or that are labelled, timed, poisoned or forked. */
 static FGI_NOINLINE void record_with_care(fgi_context *context)
 {
     const fg_plan *plan = context->base.plan;
-    bool poison = context->graph->cache->current->options.poison;
-    uint32_t batch = 0;
-    for (const fg_step *step = plan->steps;
-         step < plan->steps + plan->step_count && !context->error->code; step++) {
+    for (uint32_t index = 0, batch = 0; index < plan->step_count && !context->error->code;) {
+        const fg_step *step = &plan->steps[index];
         if (step->batch != batch) {
             batch = step->batch;
             context->base.queue = step->queue;
             context->backend->enter_batch(&context->base, batch);
         }
-        issue_barriers(context, context->backend, step);
-        if (step->fill != FG_NONE)
-            fill(context, &plan->uses[step->fill]);
-        if (poison)
-            fgi_poison_before(context, step);
-        if (step->pass_count)
-            run_passes(context, step, step->first_pass, false);
-        if (poison && !context->error->code)
-            fgi_poison_after(context, step);
+        uint32_t joined = fgi_join_steps(context, index);
+        if (!joined)
+            fgi_record_step(context, step);
+        index += FGI_MAX(joined, 1);
     }
 }
 

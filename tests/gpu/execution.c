@@ -82,6 +82,33 @@ static void threads_give_the_result_of_one(void **state)
     pool_stop(&jobs);
 }
 
+static void a_long_chain_goes_to_the_threads_in_stretches(void **state)
+{
+    enum {
+        LINKS = 60
+    };
+    fg_graph *graph = *state;
+    const uint32_t zeros[SIDE] = {0};
+    fg_jobs jobs = pool_start(3);
+    fg_set_jobs(graph, &jobs);
+    fg_begin(graph, NULL);
+    fg_resource sum = words(graph), picture = texture(graph, FG_RGBA8_UNORM);
+    upload(graph, (fg_region){sum}, zeros, sizeof zeros);
+    paint(graph, picture, RED);
+    for (uint32_t i = 1; i <= LINKS; i++) {
+        fg_resource next = i <= LINKS / 2 ? words(graph) : texture(graph, FG_RGBA8_UNORM);
+        fg_resource *last = i <= LINKS / 2 ? &sum : &picture;
+        fg_parallel(last == &sum ? add(graph, next, sum, i) : sample(graph, next, picture, 0), 1);
+        *last = next;
+    }
+    fg_set_options(graph, &(fg_options){FG_DECLARED});
+    results seen = {watch(graph, picture), watch(graph, sum)};
+    finish(graph);
+    pool_stop(&jobs);
+    assert_all(seen.numbers, LINKS / 2 * (LINKS / 2 + 1) / 2);
+    assert_all(seen.picture, RED);
+}
+
 /* Halves what is there and adds its own number, so only the right order gives the right sum. */
 static void draw_chunk(fg_context *context, void *program)
 {
@@ -151,6 +178,7 @@ int test_execution(void)
         KIT_TEST(async_passes_use_the_queues_that_the_device_has),
         KIT_TEST(no_option_changes_the_result),
         KIT_TEST(threads_give_the_result_of_one),
+        KIT_TEST(a_long_chain_goes_to_the_threads_in_stretches),
         KIT_TEST(chunks_run_in_order),
         KIT_TEST(every_pass_is_timed_merged_ones_too),
         KIT_TEST(poison_shows_a_discard_that_was_not_true),
