@@ -71,7 +71,8 @@ static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
         const fg_step *step = &graph->plan->steps[index];
         if (!can_fork(context, step))
             continue;
-        bool whole = step->pass_count == 1 &&
+        /* Poison makes transfers, which are for the graph's thread. */
+        bool whole = step->pass_count == 1 && !graph->cache->current->options.poison &&
                      context->passes[graph->plan->order[step->first_pass]].extras->chunks == 1;
         if (!(whole ? add_whole_step : add_pieces)(graph, index, &forks[step->queue]))
             return false;

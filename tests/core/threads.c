@@ -61,7 +61,7 @@ static void record_chunk(fg_context *context, void *user)
         fg_fail(context, "a worker gave up");
 }
 
-static void declare_parallel_passes(record passes[PASSES])
+static void declare_parallel_passes(record passes[PASSES], uint32_t chunks)
 {
     begin();
     for (uint32_t i = 0; i < PASSES; i++) {
@@ -69,19 +69,19 @@ static void declare_parallel_passes(record passes[PASSES])
         fg_pass pass = fg_add_pass(graph, "worker", i % 2 ? FG_RENDER : FG_COMPUTE);
         WRITES(pass, passes[i].target, i % 2 ? FG_COLOR : FG_STORAGE, FG_DISCARD);
         fg_keep(pass);
-        fg_parallel(fg_execute(pass, record_chunk, &passes[i]), CHUNKS);
+        fg_parallel(fg_execute(pass, record_chunk, &passes[i]), chunks);
     }
 }
 
 /* Runs the frame, and returns a bit for each of the job system's threads that recorded. */
-static uint32_t threads_that_record(void)
+static uint32_t threads_that_record(uint32_t chunks)
 {
     record passes[PASSES];
-    declare_parallel_passes(passes);
+    declare_parallel_passes(passes, chunks);
     submit();
     uint32_t threads = 0;
     for (const record *pass = passes; pass < passes + PASSES; pass++) {
-        for (uint32_t chunk = 0; chunk < CHUNKS; chunk++) {
+        for (uint32_t chunk = 0; chunk < chunks; chunk++) {
             assert_int_equal(pass->chunks[chunk].runs, 1);
             assert_true(pass->chunks[chunk].handle && pass->chunks[chunk].width == SIDE);
             if (pthread_equal(pass->chunks[chunk].id, pthread_self()))
@@ -97,24 +97,25 @@ static const fg_jobs jobs = {THREADS, run_on_threads};
 
 TEST(each_chunk_is_recorded_once_with_or_without_threads)
 {
-    assert_int_equal(threads_that_record(), 0);
+    assert_int_equal(threads_that_record(CHUNKS), 0);
     fg_set_jobs(graph, &jobs);
     for (int frame = 0; frame < 20; frame++) {
-        OPTIONS(.timing = frame % 2);
-        assert_int_equal(threads_that_record(), (1 << THREADS) - 1);
+        OPTIONS(.timing = frame % 2, .poison = frame % 3 == 0);
+        assert_int_equal(threads_that_record(CHUNKS), (1 << THREADS) - 1);
+        assert_int_equal(threads_that_record(1), (1 << THREADS) - 1);
     }
     OPTIONS(.switches = FG_NO_PARALLEL);
-    assert_int_equal(threads_that_record(), 0);
+    assert_int_equal(threads_that_record(CHUNKS), 0);
     fg_set_options(graph, NULL);
     fg_set_jobs(graph, NULL);
-    assert_int_equal(threads_that_record(), 0);
+    assert_int_equal(threads_that_record(CHUNKS), 0);
 }
 
 TEST(other_passes_stay_on_the_calling_thread_and_in_order)
 {
     fg_set_jobs(graph, &jobs);
     record passes[PASSES], serial = {.target = fg_backbuffer(graph)};
-    declare_parallel_passes(passes);
+    declare_parallel_passes(passes, CHUNKS);
     present("first", NOTHING);
     fg_execute(fg_add_pass(graph, "serial", FG_RENDER), record_chunk, &serial);
     present("last", NOTHING);
@@ -127,7 +128,7 @@ TEST(workers_that_fail_at_once_give_one_error)
 {
     fg_set_jobs(graph, &jobs);
     record passes[PASSES];
-    declare_parallel_passes(passes);
+    declare_parallel_passes(passes, CHUNKS);
     for (uint32_t i = 0; i < PASSES; i++)
         passes[i].fails = true;
     assert_fails(FG_ERROR_CALLBACK, "worker", "a worker gave up");

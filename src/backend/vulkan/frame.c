@@ -452,6 +452,8 @@ static void begin_fork(fg_context *context)
     if (restart(session->device, recorder, &inheritance, &error)) {
         context->commands = NULL;
         fg_fail_with(context, error.code, error.message);
+    } else if (!context->rendering.width) {
+        lead_in(session->device, recorder->commands);
     }
 }
 
