@@ -76,6 +76,16 @@ typedef struct fg_rendering {
     bool forked; /* all its commands will come through `join` */
 } fg_rendering;
 
+/* What another thread records. */
+typedef enum fg_fork_kind {
+    FG_FORK_CHUNK, /* of one pass; inside context->rendering, if its width is not 0 */
+    FG_FORK_STEPS  /* whole steps in a row, with their barriers and physical passes */
+} fg_fork_kind;
+
+typedef struct fg_fork_counts {
+    uint32_t of[FG_FORK_STEPS + 1][FG_QUEUE_COUNT];
+} fg_fork_counts;
+
 struct fg_context {
     void *session;  /* from `open` */
     void *commands; /* the back end's own, set by `enter_batch` or `fork` */
@@ -86,6 +96,7 @@ struct fg_context {
     uint64_t attempt; /* counts recordings, dropped ones too */
     uint32_t queue;   /* fg_queue */
     uint32_t thread;
+    bool forks_steps; /* set by `begin_frame` if this frame can have FG_FORK_STEPS */
 };
 
 /*
@@ -154,15 +165,13 @@ typedef struct fg_backend {
     void (*read_timestamps)(void *session, uint64_t frame, uint64_t *times, uint32_t count);
 
     /* Optional, together: recording on several threads. `reserve_forks` comes first in a frame, on
-       the graph's thread, with how many forks each queue gets at most, so that no other thread has
-       to call the allocator. `fork` starts commands for context->queue, inside context->rendering
-       if its width is not 0, and otherwise for whole steps, barriers too. It sets
+       the graph's thread, with how many forks of each kind each queue gets at most, so that no
+       other thread has to call the allocator. `fork` starts commands for context->queue, and sets
        context->commands, to NULL on failure. `join` puts ended forks into the batch. */
-    fg_result (*reserve_forks)(void *session, uint32_t threads,
-                               const uint32_t forks[FG_QUEUE_COUNT]);
-    void (*fork)(fg_context *context);
+    fg_result (*reserve_forks)(void *session, const fg_fork_counts *counts);
+    void (*fork)(fg_context *context, fg_fork_kind kind);
     void (*end_fork)(fg_context *context);
-    void (*join)(fg_context *context, void *const *forks, uint32_t count);
+    void (*join)(fg_context *context, fg_fork_kind kind, void *const *forks, uint32_t count);
 } fg_backend;
 
 typedef struct fg_device_desc {

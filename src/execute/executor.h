@@ -63,9 +63,9 @@ typedef struct fgi_timed_frame {
     fgi_arena arena;
 } fgi_timed_frame;
 
-/* A job of a parallel recording: one piece of a pass, or whole steps, barriers and all. */
+/* A job of a parallel recording: one chunk of a pass, or whole steps, barriers and all. */
 typedef struct fgi_chunk {
-    uint32_t step, step_count; /* 0 for a piece */
+    uint32_t step, step_count; /* 0 for a chunk */
     uint32_t position, chunk;
     double cpu_ms;
 } fgi_chunk;
@@ -160,7 +160,8 @@ bool fgi_choose_targets(fgi_context *context, fgi_choice *choice);
 
 /* parallel.c */
 void fgi_record_chunks(fgi_context *context);
-/* If a fork of whole steps starts here, puts it into the frame. Returns how many steps it holds. */
+/* Puts the forks of whole steps that start here into the frame. Returns how many steps they hold.
+ */
 uint32_t fgi_join_steps(fgi_context *context, uint32_t step);
 /* Puts the pass's forks into the frame, if it has any. */
 bool fgi_join_chunks(fgi_context *context, uint32_t position);

@@ -2,6 +2,10 @@
  */
 #include "execute/executor.h"
 
+enum {
+    JOBS_A_THREAD = 4 /* at least, so that uneven ones even out */
+};
+
 /* Callbacks between passes could record nothing into a render pass that takes only forks. */
 static bool can_fork(const fgi_context *context, const fg_step *step)
 {
@@ -18,34 +22,50 @@ static bool can_fork(const fgi_context *context, const fg_step *step)
     return wanted;
 }
 
-/* A step that is one job anyway goes to its thread whole, with its neighbours, which leaves this
-   thread next to nothing. */
-static bool add_whole_step(fg_graph *graph, uint32_t index, uint32_t *forks)
+static bool add_job(fg_graph *graph, fgi_chunk job)
 {
-    enum {
-        JOBS_A_THREAD = 4
-    };
     fgi_executor *executor = graph->executor;
-    const fg_step *step = &graph->plan->steps[index];
-    fgi_chunk *last =
-        executor->chunks.count ? &executor->chunks.items[executor->chunks.count - 1] : NULL;
-    if (last && last->step_count && last->step + last->step_count == index &&
-        step[-1].batch == step->batch &&
-        last->step_count < graph->plan->step_count / (JOBS_A_THREAD * graph->jobs.threads)) {
-        last->step_count++;
-        return true;
-    }
     if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + 1))
         return false;
-    executor->chunks.items[executor->chunks.count++] =
-        (fgi_chunk){index, 1, step->first_pass, 0, 0};
-    ++*forks;
+    executor->chunks.items[executor->chunks.count++] = job;
     return true;
 }
 
-static bool add_pieces(fg_graph *graph, uint32_t index, uint32_t *forks)
+/* Whether whole steps could go on from that job with the step at `index`. */
+static bool is_next_after(const fg_plan *plan, const fgi_chunk *job, uint32_t index)
 {
-    fgi_executor *executor = graph->executor;
+    return job->step_count && job->step + job->step_count == index &&
+           plan->steps[index].batch == plan->steps[job->step].batch;
+}
+
+/* A step that is one job anyway goes to its thread whole, with its neighbours, which leaves this
+   thread next to nothing. Not so with poison, whose transfers are for this thread. */
+static bool can_fork_whole(const fgi_context *context, const fg_step *step)
+{
+    return context->base.forks_steps && !context->graph->cache->current->options.poison &&
+           step->pass_count == 1 &&
+           context->passes[context->base.plan->order[step->first_pass]].extras->chunks == 1;
+}
+
+static bool add_whole_step(fg_graph *graph, uint32_t index, fg_fork_counts *counts)
+{
+    const fg_plan *plan = graph->plan;
+    if (graph->executor->chunks.count) {
+        fgi_chunk *last = &graph->executor->chunks.items[graph->executor->chunks.count - 1];
+        if (is_next_after(plan, last, index) &&
+            last->step_count < plan->step_count / JOBS_A_THREAD / graph->jobs.threads) {
+            last->step_count++;
+            return true;
+        }
+    }
+    counts->of[FG_FORK_STEPS][plan->steps[index].queue]++;
+    return add_job(
+        graph,
+        (fgi_chunk){.step = index, .step_count = 1, .position = plan->steps[index].first_pass});
+}
+
+static bool add_chunks(fg_graph *graph, uint32_t index, fg_fork_counts *counts)
+{
     const fg_step *step = &graph->plan->steps[index];
     for (uint32_t position = step->first_pass; position < step->first_pass + step->pass_count;
          position++) {
@@ -53,28 +73,22 @@ static bool add_pieces(fg_graph *graph, uint32_t index, uint32_t *forks)
         uint32_t chunks = graph->passes.items[pass].extras->chunks;
         if (fgi_switched(&graph->options, FG_NO_PARALLEL, pass))
             chunks = 0;
-        *forks += FGI_MAX(chunks, 1);
-        if (!FGI_RESERVE(&graph->allocator, executor->chunks, executor->chunks.count + chunks))
-            return false;
+        counts->of[FG_FORK_CHUNK][step->queue] += FGI_MAX(chunks, 1);
         for (uint32_t chunk = 0; chunk < chunks; chunk++)
-            executor->chunks.items[executor->chunks.count++] =
-                (fgi_chunk){index, 0, position, chunk, 0};
+            if (!add_job(graph, (fgi_chunk){.step = index, .position = position, .chunk = chunk}))
+                return false;
     }
     return true;
 }
 
-static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
+static bool list_jobs(fgi_context *context, fg_fork_counts *counts)
 {
     fg_graph *graph = context->graph;
     fgi_executor *executor = graph->executor;
     for (uint32_t index = 0; index < graph->plan->step_count; index++) {
         const fg_step *step = &graph->plan->steps[index];
-        if (!can_fork(context, step))
-            continue;
-        /* Poison makes transfers, which are for the graph's thread. */
-        bool whole = step->pass_count == 1 && !graph->cache->current->options.poison &&
-                     context->passes[graph->plan->order[step->first_pass]].extras->chunks == 1;
-        if (!(whole ? add_whole_step : add_pieces)(graph, index, &forks[step->queue]))
+        if (can_fork(context, step) &&
+            !(can_fork_whole(context, step) ? add_whole_step : add_chunks)(graph, index, counts))
             return false;
     }
     return fg_reserve(&graph->allocator, &executor->forks.items, &executor->forks.capacity,
@@ -82,9 +96,9 @@ static bool list_chunks(fgi_context *context, uint32_t forks[FG_QUEUE_COUNT])
            FGI_RESERVE(&graph->allocator, executor->thread_errors, graph->jobs.threads);
 }
 
-static bool start_fork(fgi_context *context)
+static bool start_fork(fgi_context *context, fg_fork_kind kind)
 {
-    context->backend->fork(&context->base);
+    context->backend->fork(&context->base, kind);
     if (!context->base.commands)
         fgi_fail_pass(context, FG_ERROR_DEVICE, "got no command buffer to record into");
     return context->base.commands != NULL;
@@ -93,7 +107,7 @@ static bool start_fork(fgi_context *context)
 static void *record_steps(fgi_context *context, const fg_step *step, uint32_t count)
 {
     context->base.rendering.width = 0;
-    if (!start_fork(context))
+    if (!start_fork(context, FG_FORK_STEPS))
         return NULL;
     for (; count-- && !context->error->code; step++)
         fgi_record_step(context, step);
@@ -107,7 +121,7 @@ static void *record_fork(fgi_context context, const fg_step *step, uint32_t posi
 {
     bool timed = context.graph->executor->timing != NULL;
     uint32_t chunks = context.passes[context.pass].extras->chunks;
-    if (!start_fork(&context))
+    if (!start_fork(&context, FG_FORK_CHUNK))
         return NULL;
     if (timed && chunk == 0)
         fgi_timestamp(&context, position, false);
@@ -163,12 +177,12 @@ void fgi_record_chunks(fgi_context *context)
 {
     fg_graph *graph = context->graph;
     fgi_executor *executor = graph->executor;
-    uint32_t forks[FG_QUEUE_COUNT] = {0};
-    if (!list_chunks(context, forks))
+    fg_fork_counts counts = {0};
+    if (!list_jobs(context, &counts))
         fgi_out_of_memory(graph);
     if (graph->pending.code || !executor->chunks.count)
         return;
-    fg_result result = context->backend->reserve_forks(graph->session, graph->jobs.threads, forks);
+    fg_result result = context->backend->reserve_forks(graph->session, &counts);
     if (result) {
         fgi_fail_device(graph, result, "make", "the command buffers of the threads");
         return;
@@ -196,24 +210,30 @@ bool fgi_is_forked(const fgi_context *context, uint32_t step)
                                    executor->chunks.items[executor->next_chunk].step == step));
 }
 
-static void join(fgi_context *context, uint32_t end)
+static void join(fgi_context *context, fg_fork_kind kind, uint32_t end)
 {
     fgi_executor *executor = context->graph->executor;
-    context->backend->join(&context->base, &executor->forks.items[executor->next_chunk],
+    context->backend->join(&context->base, kind, &executor->forks.items[executor->next_chunk],
                            end - executor->next_chunk);
     executor->next_chunk = end;
 }
 
-/* One fork a call: validation layers do not follow layouts from one to the next within a call. */
 uint32_t fgi_join_steps(fgi_context *context, uint32_t step)
 {
     const fgi_executor *executor = context->graph->executor;
-    uint32_t next = executor->next_chunk;
-    if (next >= executor->chunks.count || executor->chunks.items[next].step != step ||
-        !executor->chunks.items[next].step_count)
-        return 0;
-    join(context, next + 1);
-    return executor->chunks.items[next].step_count;
+    const fg_step *steps = context->base.plan->steps;
+    uint32_t count = 0;
+    uint32_t end = executor->next_chunk;
+    for (; end < executor->chunks.count; end++) {
+        const fgi_chunk *job = &executor->chunks.items[end];
+        if (!job->step_count || job->step != step + count ||
+            steps[job->step].batch != steps[step].batch)
+            break;
+        count += job->step_count;
+    }
+    if (count)
+        join(context, FG_FORK_STEPS, end);
+    return count;
 }
 
 bool fgi_join_chunks(fgi_context *context, uint32_t position)
@@ -228,7 +248,7 @@ bool fgi_join_chunks(fgi_context *context, uint32_t position)
     if (end == executor->next_chunk)
         return false;
     executor->forked_step = executor->chunks.items[end - 1].step;
-    join(context, end);
+    join(context, FG_FORK_CHUNK, end);
     return true;
 }
 
@@ -237,5 +257,5 @@ void fgi_fork_here(fgi_context *context, const fg_step *step, uint32_t position)
     uint32_t chunks = context->passes[context->pass].extras->chunks;
     void *fork = record_fork(*context, step, position, 0, FGI_MAX(chunks, 1));
     if (fork && !context->error->code)
-        context->backend->join(&context->base, &fork, 1);
+        context->backend->join(&context->base, FG_FORK_CHUNK, &fork, 1);
 }

@@ -19,6 +19,7 @@ endfunction()
 
 if(TARGET framegraph::vulkan)
   add_gpu_run(vulkan FG_TEST_BACKEND=vulkan)
+  add_gpu_run(vulkan-queues FG_TEST_BACKEND=vulkan-queues)
   add_gpu_run(vulkan-queues-poisoned FG_TEST_BACKEND=vulkan-queues FRAMEGRAPH_DEBUG=poison)
 endif()
 if(TARGET framegraph::opengl_egl)

@@ -192,7 +192,7 @@ static void a_hook_reads_back_what_a_group_made(void **state)
 static void upload_speckles(fg_context *context, void *user)
 {
     float texels[4][8][4];
-    for (uint32_t i = 0; i < 4 * 8 * 4; i++)
+    for (int i = 0; i < 4 * 8 * 4; i++)
         texels[i / 32][i / 4 % 8][i % 4] = (float)speckles(i / 4 % 8, i / 32, i % 4);
     fg_upload(context, &(fg_region){((peek *)user)->image}, texels, sizeof texels);
 }

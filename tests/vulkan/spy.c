@@ -201,6 +201,7 @@ readings declare_busy_frame(fg_graph *graph, fg_resource persistent, uint32_t va
     fg_pass idle = fg_execute(fg_add_pass(graph, "idle", FG_COMPUTE), do_nothing, NULL);
     fg_writes(idle, numbers, FG_STORAGE);
     fg_async(idle);
+    fg_parallel(idle, 1);
     fg_parallel(only_clear(graph, (fg_render_desc){{{color, FG_CLEAR, rgba(value)}}}), 2);
     copy(graph, (fg_region){persistent}, (fg_region){color});
     return (readings){watch(graph, persistent), watch(graph, numbers)};

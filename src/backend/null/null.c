@@ -113,6 +113,7 @@ static fg_result begin_frame(fg_context *context, uint64_t frame, void *target, 
 {
     (void)target, (void)timestamps;
     ((session *)context->session)->frame = frame;
+    context->forks_steps = true;
     return FG_OK;
 }
 
@@ -180,20 +181,26 @@ static void transfer(fg_context *context, const fg_transfer *command)
     tell(context, FG_NULL_TRANSFER);
 }
 
-static fg_result reserve_forks(void *opened, uint32_t threads, const uint32_t forks[FG_QUEUE_COUNT])
+static fg_result reserve_forks(void *opened, const fg_fork_counts *counts)
 {
-    (void)opened, (void)threads, (void)forks;
+    (void)opened, (void)counts;
     return FG_OK;
 }
 
-static void mark_fork(fg_context *context)
+static void begin_fork(fg_context *context, fg_fork_kind kind)
 {
+    (void)kind;
     context->commands = context->session;
 }
 
-static void join(fg_context *context, void *const *forks, uint32_t count)
+static void end_fork(fg_context *context)
 {
-    (void)context, (void)forks, (void)count;
+    (void)context;
+}
+
+static void join(fg_context *context, fg_fork_kind kind, void *const *forks, uint32_t count)
+{
+    (void)context, (void)kind, (void)forks, (void)count;
 }
 
 static const fg_backend backend = {
@@ -219,8 +226,8 @@ static const fg_backend backend = {
     .clear_rect = clear_rect,
     .transfer = transfer,
     .reserve_forks = reserve_forks,
-    .fork = mark_fork,
-    .end_fork = mark_fork,
+    .fork = begin_fork,
+    .end_fork = end_fork,
     .join = join,
 };
 

@@ -5,7 +5,7 @@ if(NOT Vulkan_FOUND OR NOT Threads_FOUND)
   return()
 endif()
 
-fg_library(vulkan commands.c device.c formats.c frame.c lookup.c objects.c open.c submit.c
+fg_library(vulkan commands.c device.c formats.c frame.c lookup.c objects.c recorders.c open.c submit.c
                   swapchain.c transfer.c)
 target_link_libraries(framegraph_vulkan PUBLIC framegraph::core Vulkan::Vulkan
                                         PRIVATE Threads::Threads)

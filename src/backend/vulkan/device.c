@@ -202,6 +202,7 @@ static fg_device *publish(fgi_vk_device *device)
     fg_backend *backend = &desc.backend;
     fgi_vk_set_object_functions(backend);
     fgi_vk_set_frame_functions(backend);
+    fgi_vk_set_fork_functions(backend);
     fgi_vk_set_command_functions(backend);
     if (!device->desc.settings.debug_utils) {
         backend->name_object = NULL;

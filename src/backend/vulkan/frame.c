@@ -1,20 +1,9 @@
-/* Sessions and their frames in flight: command buffers, timestamps, and knowing what has finished.
- */
+/* Sessions and their frames in flight: timestamps, and knowing what has finished. */
 #include "session.h"
-
-static void destroy_recorders(const fgi_vk_device *device, fgi_vk_recorders *recorders)
-{
-    for (uint32_t i = 0; i < recorders->count; i++)
-        FGI_VK_DESTROY(device, CommandPool, recorders->items[i].pool);
-    fg_free(&device->desc.settings.allocator, recorders->items);
-}
 
 static void destroy_frame(const fgi_vk_device *device, fgi_vk_frame *frame)
 {
-    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
-        destroy_recorders(device, &frame->primaries[queue]);
-        destroy_recorders(device, &frame->forks[queue]);
-    }
+    fgi_vk_destroy_recorders(device, frame);
     FGI_VK_DESTROY(device, Event, frame->end);
     FGI_VK_DESTROY(device, QueryPool, frame->queries);
     fg_free(&device->desc.settings.allocator, frame->copied_to.items);
@@ -34,6 +23,8 @@ static void close_session(void *self)
         FGI_VK_DESTROY(device, Semaphore, session->timelines[queue]);
     fg_free(allocator, session->frames.items);
     fg_free(allocator, session->batches.items);
+    fg_free(allocator, session->ended.items);
+    fg_free(allocator, session->command_infos.items);
     fg_free(allocator, session->submits.items);
     fg_free(allocator, session->submit_queues.items);
     fg_free(allocator, session->semaphores.items);
@@ -198,82 +189,9 @@ static fg_result take_frame(fgi_vk_session *session)
     return FG_OK;
 }
 
-static fg_result reserve_recorders(fgi_vk_session *session, fgi_vk_recorders *recorders,
-                                   uint32_t count, uint32_t queue, VkCommandBufferLevel level)
-{
-    const fgi_vk_device *device = session->device;
-    fg_error *error = &session->error;
-    if (!FGI_VK_RESERVE(session, *recorders, count))
-        return fgi_vk_out_of_memory(error);
-    for (; recorders->count < count; recorders->count++) {
-        fgi_vk_recorder *recorder = &recorders->items[recorders->count];
-        VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                        .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                        .queueFamilyIndex = device->desc.queues[queue].family};
-        if (FGI_VK_CREATE(error, device, CommandPool, &pool, &recorder->pool))
-            return error->code;
-        VkCommandBufferAllocateInfo buffer = {.sType =
-                                                  VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                              .commandPool = recorder->pool,
-                                              .level = level,
-                                              .commandBufferCount = 1};
-        if (FGI_VK_CALL(error, device, AllocateCommandBuffers, &buffer, &recorder->commands)) {
-            FGI_VK_DESTROY(device, CommandPool, recorder->pool);
-            return error->code;
-        }
-    }
-    return FG_OK;
-}
-
-static fg_result restart(const fgi_vk_device *device, const fgi_vk_recorder *recorder,
-                         const VkCommandBufferInheritanceInfo *inheritance, fg_error *error)
-{
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
-                                     .pInheritanceInfo = inheritance};
-    if (inheritance && inheritance->pNext)
-        info.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
-    if (FGI_VK_CALL(error, device, ResetCommandPool, recorder->pool, 0))
-        return error->code;
-    return fgi_vk_check(error, device->vk.BeginCommandBuffer(recorder->commands, &info),
-                        "vkBeginCommandBuffer");
-}
-
-/* Lavapipe skips a barrier that opens a command buffer, though the one before may still be drawing.
-   Any command will do to come first, and any barrier then makes it finish. */
-static void lead_in(const fgi_vk_device *device, VkCommandBuffer commands)
-{
-    if (!device->lavapipe)
-        return;
-    device->vk.CmdSetScissor(commands, 0, 1, &(VkRect2D){0});
-    device->vk.CmdPipelineBarrier2(commands,
-                                   &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO});
-}
-
-static fg_result begin_batches(fgi_vk_session *session, const fg_plan *plan)
-{
-    uint32_t taken[FG_QUEUE_COUNT] = {0};
-    if (!FGI_VK_RESERVE(session, session->batches, plan->batch_count))
-        return fgi_vk_out_of_memory(&session->error);
-    for (uint32_t i = 0; i < plan->batch_count; i++) {
-        uint32_t queue = plan->batches[i].queue, nth = taken[queue]++;
-        fgi_vk_recorders *recorders = &session->frame->primaries[queue];
-        if (reserve_recorders(session, recorders, nth + 1, queue,
-                              VK_COMMAND_BUFFER_LEVEL_PRIMARY) ||
-            restart(session->device, &recorders->items[nth], NULL, &session->error))
-            return session->error.code;
-        session->queues_used |= 1U << queue;
-        lead_in(session->device, recorders->items[nth].commands);
-        session->batches.items[i] =
-            (fgi_vk_batch){.commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                                        .commandBuffer = recorders->items[nth].commands}};
-    }
-    return FG_OK;
-}
-
 static fg_result begin_recording(fgi_vk_session *session)
 {
-    lead_in(session->device, session->run.commands);
+    fgi_vk_lead_in(session->device, session->run.commands);
     VkEvent *event = &session->frame->end;
     if (*event)
         return FGI_VK_CALL(&session->error, session->device, ResetEvent, *event);
@@ -283,9 +201,8 @@ static fg_result begin_recording(fgi_vk_session *session)
 
 static VkCommandBuffer commands_of(const fgi_vk_session *session, uint32_t batch)
 {
-    return session->run.mode == FGI_VK_RECORD
-               ? session->run.commands
-               : session->batches.items[batch].commands.commandBuffer;
+    return session->run.mode == FGI_VK_RECORD ? session->run.commands
+                                              : session->batches.items[batch].open;
 }
 
 static fg_result reset_queries(fgi_vk_session *session, uint32_t count)
@@ -331,10 +248,11 @@ static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
         return fgi_make_error(&session->error, FG_ERROR_ARGUMENT, "%s", missing);
     if (throttle(session, number) || take_frame(session) ||
         (session->run.mode == FGI_VK_RECORD ? begin_recording(session)
-                                            : begin_batches(session, context->plan)) ||
+                                            : fgi_vk_begin_batches(session, context->plan)) ||
         (timestamps && reset_queries(session, timestamps)))
         return session->error.code;
     session->batches_entered = 0;
+    context->forks_steps = session->run.mode != FGI_VK_RECORD;
     context->commands = commands_of(session, 0);
     return FG_OK;
 }
@@ -342,7 +260,7 @@ static fg_result begin_frame(fg_context *context, uint64_t number, void *target,
 static void enter_batch(fg_context *context, uint32_t batch)
 {
     fgi_vk_session *session = context->session;
-    context->commands = commands_of(session, batch);
+    context->commands = commands_of(session, session->batch = batch);
     if (session->run.mode != FGI_VK_RECORD || batch < session->batches_entered)
         return;
     session->batches_entered = batch + 1;
@@ -415,62 +333,6 @@ static void read_timestamps(void *self, uint64_t number, uint64_t *times, uint32
     to_nanoseconds(device, times, count);
 }
 
-/* ---- Recording on several threads ---- */
-
-static fg_result reserve_forks(void *self, uint32_t threads, const uint32_t forks[FG_QUEUE_COUNT])
-{
-    (void)threads;
-    fgi_vk_session *session = self;
-    uint32_t counts[FG_QUEUE_COUNT] = {0};
-    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
-        counts[fgi_vk_real_queue(session, queue)] += forks[queue];
-    for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++) {
-        atomic_store(&session->forks_taken[queue], 0);
-        if (reserve_recorders(session, &session->frame->forks[queue], counts[queue], queue,
-                              VK_COMMAND_BUFFER_LEVEL_SECONDARY))
-            return session->error.code;
-    }
-    return FG_OK;
-}
-
-static void begin_fork(fg_context *context)
-{
-    fgi_vk_session *session = context->session;
-    fg_queue queue = fgi_vk_real_queue(session, context->queue);
-    const fgi_vk_recorder *recorder =
-        &session->frame->forks[queue].items[atomic_fetch_add(&session->forks_taken[queue], 1)];
-    VkFormat colors[FG_MAX_COLORS];
-    VkCommandBufferInheritanceRenderingInfo rendering;
-    VkCommandBufferInheritanceInfo inheritance = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    if (context->rendering.width) {
-        rendering = fgi_vk_inheritance(context, colors);
-        inheritance.pNext = &rendering;
-    }
-    fg_error error;
-    context->commands = recorder->commands;
-    if (restart(session->device, recorder, &inheritance, &error)) {
-        context->commands = NULL;
-        fg_fail_with(context, error.code, error.message);
-    } else if (!context->rendering.width) {
-        lead_in(session->device, recorder->commands);
-    }
-}
-
-static void end_fork(fg_context *context)
-{
-    fg_error error;
-    if (fgi_vk_check(&error, fgi_vk_context_device(context)->vk.EndCommandBuffer(context->commands),
-                     "vkEndCommandBuffer"))
-        fg_fail_with(context, error.code, error.message);
-}
-
-static void join(fg_context *context, void *const *forks, uint32_t count)
-{
-    fgi_vk_context_device(context)->vk.CmdExecuteCommands(context->commands, count,
-                                                          (const VkCommandBuffer *)forks);
-}
-
 void fgi_vk_set_frame_functions(fg_backend *backend)
 {
     backend->open = open_session;
@@ -482,8 +344,4 @@ void fgi_vk_set_frame_functions(fg_backend *backend)
     backend->finished = finished;
     backend->timestamp = timestamp;
     backend->read_timestamps = read_timestamps;
-    backend->reserve_forks = reserve_forks;
-    backend->fork = begin_fork;
-    backend->end_fork = end_fork;
-    backend->join = join;
 }

@@ -30,6 +30,10 @@ typedef struct fgi_vk_recorder {
 
 typedef FGI_ARRAY(fgi_vk_recorder) fgi_vk_recorders;
 
+enum {
+    FGI_VK_LEVELS = VK_COMMAND_BUFFER_LEVEL_SECONDARY + 1
+};
+
 /* What one frame in flight holds. It is handed on to a later frame once it has finished. */
 typedef struct fgi_vk_frame {
     uint64_t number; /* 0 if it was never kept */
@@ -40,13 +44,20 @@ typedef struct fgi_vk_frame {
     FGI_ARRAY(uint64_t) copied_to; /* buffers, so perhaps for the host to read */
     VkQueryPool queries;
     uint32_t query_capacity;
-    fgi_vk_recorders primaries[FG_QUEUE_COUNT], forks[FG_QUEUE_COUNT];
+    fgi_vk_recorders recorders[FGI_VK_LEVELS][FG_QUEUE_COUNT];
 } fgi_vk_frame;
 
 typedef struct fgi_vk_batch {
-    VkCommandBufferSubmitInfo commands;
+    VkCommandBuffer open;  /* that the graph's thread records into */
+    uint32_t first, count; /* of the session's command_infos */
     bool signals;
 } fgi_vk_batch;
+
+/* A primary command buffer that is complete. Those of a batch are listed in their order. */
+typedef struct fgi_vk_ended {
+    VkCommandBuffer commands;
+    uint32_t batch;
+} fgi_vk_ended;
 
 typedef struct fgi_vk_measurement {
     fg_object_desc desc;
@@ -70,9 +81,11 @@ typedef struct fgi_vk_session {
     /* The frame that is being recorded. */
     fgi_vk_frame *frame;
     fgi_vk_run run;
-    uint32_t batches_entered;
-    atomic_uint forks_taken[FG_QUEUE_COUNT];
+    uint32_t batch, batches_entered;
+    atomic_uint taken[FGI_VK_LEVELS][FG_QUEUE_COUNT]; /* of the frame's recorders */
     FGI_ARRAY(fgi_vk_batch) batches;
+    FGI_ARRAY(fgi_vk_ended) ended;
+    FGI_ARRAY(VkCommandBufferSubmitInfo) command_infos;
     FGI_ARRAY(VkSubmitInfo2) submits;
     FGI_ARRAY(fg_queue) submit_queues;
     FGI_ARRAY(VkSemaphoreSubmitInfo) semaphores;
@@ -105,6 +118,7 @@ static inline VkClearValue fgi_vk_clear_value(const fg_clear_value *value)
 /* Each file sets the entries that it implements. */
 void fgi_vk_set_object_functions(fg_backend *backend);
 void fgi_vk_set_frame_functions(fg_backend *backend);
+void fgi_vk_set_fork_functions(fg_backend *backend);
 void fgi_vk_set_command_functions(fg_backend *backend);
 void fgi_vk_transfer(fg_context *context, const fg_transfer *transfer);
 
@@ -115,6 +129,13 @@ void fgi_vk_publish(const fgi_vk_device *device, VkCommandBuffer commands,
 /* The attachments of the open physical pass, as a secondary command buffer inherits them. */
 VkCommandBufferInheritanceRenderingInfo fgi_vk_inheritance(const fg_context *context,
                                                            VkFormat colors[FG_MAX_COLORS]);
+
+/* recorders.c */
+fg_result fgi_vk_begin_batches(fgi_vk_session *session, const fg_plan *plan);
+/* Ends the batches' command buffers, and lists each one's in `command_infos`. */
+fg_result fgi_vk_end_batches(fgi_vk_session *session, const fg_plan *plan);
+void fgi_vk_lead_in(const fgi_vk_device *device, VkCommandBuffer commands);
+void fgi_vk_destroy_recorders(const fgi_vk_device *device, fgi_vk_frame *frame);
 
 /* Ends the frame's own command buffers, and submits them or hands them out. */
 fg_result fgi_vk_submit_frame(fgi_vk_session *session, const fg_plan *plan);

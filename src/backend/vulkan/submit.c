@@ -26,6 +26,7 @@ static VkSemaphoreSubmitInfo *describe_batch(fgi_vk_session *session, const fg_p
 {
     const fg_vk_sync *sync = &session->run.sync;
     const fg_batch *batch = &plan->batches[index];
+    const fgi_vk_batch *recorded = &session->batches.items[index];
     const VkSemaphoreSubmitInfo *waits = next;
     for (uint32_t i = 0; index == 0 && i < sync->wait_count; i++)
         *next++ = sync->waits[i];
@@ -35,15 +36,15 @@ static VkSemaphoreSubmitInfo *describe_batch(fgi_vk_session *session, const fg_p
     const VkSemaphoreSubmitInfo *signals = next;
     for (uint32_t i = 0; index == plan->batch_count - 1 && i < sync->signal_count; i++)
         *next++ = sync->signals[i];
-    if (session->batches.items[index].signals)
+    if (recorded->signals)
         *next++ = end_of_batch(session, batch->queue, index);
     session->submit_queues.items[index] = batch->queue;
     session->submits.items[index] =
         (VkSubmitInfo2){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
                         .waitSemaphoreInfoCount = (uint32_t)(signals - waits),
                         .pWaitSemaphoreInfos = waits,
-                        .commandBufferInfoCount = 1,
-                        .pCommandBufferInfos = &session->batches.items[index].commands,
+                        .commandBufferInfoCount = recorded->count,
+                        .pCommandBufferInfos = &session->command_infos.items[recorded->first],
                         .signalSemaphoreInfoCount = (uint32_t)(next - signals),
                         .pSignalSemaphoreInfos = signals};
     return next;
@@ -60,13 +61,8 @@ static fg_result describe_batches(fgi_vk_session *session, const fg_plan *plan)
         return fgi_vk_out_of_memory(&session->error);
     mark_signals(session, plan);
     VkSemaphoreSubmitInfo *next = session->semaphores.items;
-    for (uint32_t i = 0; i < count; i++) {
-        VkCommandBuffer commands = session->batches.items[i].commands.commandBuffer;
-        if (fgi_vk_check(&session->error, session->device->vk.EndCommandBuffer(commands),
-                         "vkEndCommandBuffer"))
-            return session->error.code;
+    for (uint32_t i = 0; i < count; i++)
         next = describe_batch(session, plan, i, next);
-    }
     return FG_OK;
 }
 
@@ -105,7 +101,8 @@ static fg_result submit_batches(fgi_vk_session *session, uint32_t count)
 fg_result fgi_vk_submit_frame(fgi_vk_session *session, const fg_plan *plan)
 {
     bool submit = session->run.mode == FGI_VK_SUBMIT;
-    if (describe_batches(session, plan) || (submit && submit_batches(session, plan->batch_count)))
+    if (fgi_vk_end_batches(session, plan) || describe_batches(session, plan) ||
+        (submit && submit_batches(session, plan->batch_count)))
         return session->error.code;
     session->value += plan->batch_count;
     session->frame->value = session->value;

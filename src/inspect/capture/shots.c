@@ -186,7 +186,8 @@ static const char *add_shot(const planner *self, fgi_shot shot)
     if (shot.after != FG_NONE && !self->rank[shot.after])
         return "that pass is culled";
     uint32_t host = find_host(self, &shot);
-    if (host == FG_NONE || (shot.before && !shot.number)) return "no pass that runs has written it by then";
+    if (host == FG_NONE || (shot.before && !shot.number))
+        return "no pass that runs has written it by then";
     shot.capture = capture;
     shot.after = shot.after == FG_NONE ? host : shot.after;
     capture->shots[capture->shot_count] = shot;

@@ -49,8 +49,9 @@ static json_t *pass_json(page *self, uint32_t pass)
                   reason(self, FG_WHY_MERGED, pass), reason(self, FG_WHY_QUEUE, pass));
     if (fgi_group_of(report, pass))
         fgi_put(&object, "group", fgi_json_name(fgi_group_of(report, pass)));
-    if (report->frame.passes[pass].flags & FG_PASS_IDLE) fgi_put(&object, "idle", json_true());
-if (details.tag)
+    if (report->frame.passes[pass].flags & FG_PASS_IDLE)
+        fgi_put(&object, "idle", json_true());
+    if (details.tag)
         fgi_put(&object, "tag", json_sprintf("%llu", (unsigned long long)details.tag));
     if (timing)
         fgi_put(&object, "time",
