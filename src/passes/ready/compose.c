@@ -25,7 +25,7 @@ typedef struct compose {
 
 typedef struct compose_constants {
     float area[4];
-    float scale, dither;
+    float scale, levels;
     int32_t curve;
     uint32_t encodes, target_is_srgb;
 } compose_constants;
@@ -106,7 +106,7 @@ static void declare_compose(fgi_ready *ready)
         return;
     const fg_format_info *format = fg_describe_format(target.format);
     compose_constants constants = {.scale = exp2f(added.tone_map.stops),
-                                   .dither = 1 / levels_of(target.format),
+                                   .levels = levels_of(target.format),
                                    .curve =
                                        added.has_curve ? (int32_t)added.tone_map.curve : NO_CURVE,
                                    .encodes = format->number != FG_FLOAT,

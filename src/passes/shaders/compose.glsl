@@ -4,7 +4,7 @@
 layout(binding = 0) uniform sampler2D colors;
 layout(push_constant) uniform Constants {
     vec4 area;
-    float scale, dither;
+    float scale, levels;
     int curve; // an fg_tone_curve, or -1
     uint encodes, target_is_srgb;
 };
@@ -55,9 +55,11 @@ void compose(float exposure)
     else if (curve == 2)
         color /= 1.0 + color;
     if (encodes != 0u) {
-        // Less than half a step, so that black and white stay as they are.
-        float noise = fract(dot(floor(gl_FragCoord.xy), vec2(0.75487767, 0.56984029))) - 0.5;
-        color = clamp(encode(min(color, 1.0)) + 0.9 * noise * dither, 0.0, 1.0);
+        // We round, as a GPU's own rounding may be biased. The noise stays inside one step, so that
+        // black and white stay as they are.
+        float noise = fract(dot(floor(gl_FragCoord.xy), vec2(0.75487767, 0.56984029)));
+        color = floor(encode(min(color, 1.0)) * levels + mix(0.02, 0.98, noise)) / levels;
+        color = clamp(color, 0.0, 1.0);
         if (target_is_srgb != 0u)
             color = decode(color);
     }
