@@ -25,7 +25,8 @@ typedef struct fg_null_desc {
     uint64_t texture_alignment; /* 0 means 256 */
     bool split_memory;          /* buffers, targets and other textures cannot share a heap */
     uint32_t latency;           /* a frame finishes once this many more were recorded */
-    void (*watch)(const fg_context *context, fg_null_command command, void *user); /* optional */
+    /* Optional: hears each command, on the thread that records it. */
+    void (*watch)(const fg_context *context, fg_null_command command, void *user);
     /* Optional: may change what an object needs, to plan for another device. */
     void (*measure)(const fg_object_desc *desc, fg_memory_needs *needs, void *user);
     void *user;

@@ -25,7 +25,8 @@ static void confine(uint32_t queue, uint16_t *stages, uint16_t *access)
 static FGI_NOINLINE void fit_to_queue(fg_barrier *barrier, const fgi_state *from,
                                       const fgi_state *to)
 {
-    if (!(from->queues >> to->queue & 1))
+    /* The last frame may have used it on any queue. */
+    if (from->first_node->pass != FG_NONE && !(from->queues >> to->queue & 1))
         barrier->src_stages = barrier->src_access = 0;
     if (to->queue) {
         confine(to->queue, &barrier->src_stages, &barrier->src_access);

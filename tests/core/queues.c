@@ -123,3 +123,15 @@ TEST(the_barriers_of_a_compute_queue_name_no_graphics_stage)
         assert_int_equal((one->src_stages | one->dst_stages) & graphics, 0);
     }
 }
+
+TEST(a_first_barrier_waits_for_its_own_queues_write_in_the_frame_before)
+{
+    use_queues();
+    begin();
+    fg_pass pass = compute("alone", NOTHING, texture("scratch"));
+    fg_async(pass);
+    fg_keep(pass);
+    const fg_barrier *first = &plan()->barriers[step_of("alone")->first_barrier];
+    assert_int_equal(planned("alone")->queue, FG_COMPUTE_QUEUE);
+    assert_int_equal(first->src_access, FG_STORAGE_WRITE);
+}
