@@ -72,7 +72,7 @@ static FGI_INLINE void replace(fgi_runs *runs, uint32_t first, uint32_t end, fgi
         *rest = *high;
     else if (rest != high)
         memmove(rest, high, (size_t)(past - high) * sizeof *rest);
-    runs->count = (uint32_t)(runs->count + (rest - high));
+    runs->count += (uint32_t)(rest - high);
     *low = head;
     rest[-1] = (fgi_run){state, end};
 }
