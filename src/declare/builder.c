@@ -1,6 +1,5 @@
 /* Passes, and the verbs that are not about their reads, writes and targets. */
 #include "declare/builder.h"
-#include "declare/frame_pass.h"
 
 bool fgi_grow_passes(fg_graph *graph)
 {
@@ -49,24 +48,13 @@ fg_pass fg_add_pass(fg_graph *graph, const char *name, fg_pass_kind kind)
     return add_pass(graph, name, kind);
 }
 
-bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder)
+fgi_recipe *fgi_open_lasting_pass(fg_pass pass, const char *call)
 {
     fg_graph *graph = pass.graph;
-    if (fgi_is_open(pass)) {
-        uint32_t index = FGI_INDEX(pass.id);
-        *builder = (fgi_builder){
-            graph, &graph->passes.keys[index], &graph->passes.items[index], &graph->uses, NULL,
-            index};
-        return true;
-    }
     if (!fgi_may_change(graph, call))
-        return false;
-    if (pass.id & FGI_FRAME_PASS_BIT) {
-        fgi_recipe *recipe = fgi_open_recipe(pass, call);
-        if (recipe)
-            *builder = (fgi_builder){graph, &recipe->key, &recipe->pass, &recipe->uses, recipe, 0};
-        return recipe != NULL;
-    }
+        return NULL;
+    if (pass.id & FGI_FRAME_PASS_BIT)
+        return fgi_open_recipe(pass, call);
     if (pass.id - graph->frame_id < graph->passes.count)
         fgi_fail(
             graph, FG_ERROR_CALL_ORDER,
@@ -76,7 +64,7 @@ bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder)
         fgi_fail(graph, FG_ERROR_STALE_HANDLE,
                  "%s was given a stale pass handle; a builder pass lasts one frame, so add it anew",
                  call);
-    return false;
+    return NULL;
 }
 
 fgi_extras *fgi_own_extras(const fgi_builder *builder)
@@ -92,7 +80,6 @@ fgi_extras *fgi_own_extras(const fgi_builder *builder)
         return NULL;
     }
     *extras = *pass->extras;
-    extras->target_count = 0; /* a frame pass's count is of its recipe's uses */
     pass->extras = extras;
     pass->marks |= FGI_OWNS_EXTRAS;
     return extras;

@@ -2,7 +2,7 @@
 #ifndef FGI_BUILDER_H
 #define FGI_BUILDER_H
 
-#include "declare/graph.h"
+#include "declare/frame_pass.h"
 
 /* A pass that is open for declaring: one of this frame, or the recipe of a frame pass. */
 typedef struct fgi_builder {
@@ -10,15 +10,15 @@ typedef struct fgi_builder {
     fg_declared_pass *key;
     fgi_pass *pass;
     fgi_uses *uses;
-    struct fgi_recipe *recipe; /* NULL for a pass of this frame */
+    fgi_recipe *recipe; /* NULL for a pass of this frame */
     uint32_t index;
 } fgi_builder;
 
-/* False, with an error kept, if `call` cannot declare on that handle now. */
-bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder);
+/* For a handle that is no open pass of this frame: a frame pass's recipe; else NULL, with an error
+   kept. */
+fgi_recipe *fgi_open_lasting_pass(fg_pass pass, const char *call);
 /* The pass's extras, to change; NULL if memory ran out. */
 fgi_extras *fgi_own_extras(const fgi_builder *builder);
-void fgi_add_use(const fgi_builder *builder, const fg_use *use, uint8_t slot);
 void fgi_push_link(fg_graph *graph, uint32_t pass, uint32_t other, fg_link_kind kind);
 
 /* Each makes room, or keeps an error and returns false. */
@@ -34,6 +34,28 @@ const char *fgi_render_desc_fault(const fg_render_desc *desc, uint32_t colors);
 static FGI_INLINE bool fgi_is_open(fg_pass pass)
 {
     return pass.graph && pass.id - pass.graph->open_id < pass.graph->passes.count;
+}
+
+/* False, with an error kept, if `call` cannot declare on that handle now. */
+static FGI_INLINE bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder *builder)
+{
+    fg_graph *graph = pass.graph;
+    if (fgi_is_open(pass)) {
+        uint32_t index = FGI_INDEX(pass.id);
+        *builder = (fgi_builder){
+            graph, &graph->passes.keys[index], &graph->passes.items[index], &graph->uses, NULL,
+            index};
+        return true;
+    }
+    fgi_frame_pass *updating = graph ? graph->updating : NULL;
+    fgi_recipe *recipe = updating && updating->id == pass.id && updating->drafted && !graph->busy
+                             ? updating->draft
+                             : fgi_open_lasting_pass(pass, call);
+    if (!recipe)
+        return false;
+    recipe->checked = 0;
+    *builder = (fgi_builder){graph, &recipe->key, &recipe->pass, &recipe->uses, recipe, 0};
+    return true;
 }
 
 static inline bool fgi_clears(uint32_t load)

@@ -30,8 +30,7 @@ typedef struct fgi_extras {
     fg_render_factory *factory;
     void *frame_pass_user, *on_before_user, *on_after_user, *factory_user;
     uint64_t tag;
-    uint32_t chunks;                     /* 0 unless it may be recorded in parallel */
-    uint32_t first_target, target_count; /* the uses that its descriptor made */
+    uint32_t chunks; /* 0 unless it may be recorded in parallel */
 } fgi_extras;
 
 enum fgi_pass_mark {
@@ -39,7 +38,8 @@ enum fgi_pass_mark {
     FGI_HAS_TARGET_DESC = 1 << 1,
     FGI_HAS_EXECUTE = 1 << 2,
     FGI_OWNS_EXTRAS = 1 << 3,
-    FGI_ELABORATE = 1 << 4 /* recording it may take more than a call of `execute` */
+    FGI_ELABORATE = 1 << 4,    /* recording it may take more than a call of `execute` */
+    FGI_WAS_DESCRIBED = 1 << 5 /* by fg_renders or fg_renders_later, so the next must undo that */
 };
 
 /* The part of a pass that no plan depends on. */
@@ -50,6 +50,7 @@ typedef struct fgi_pass {
     const fgi_extras *extras;
     uint32_t group; /* 1 + the index of the frame pass or camera that lists it, or 0 */
     uint32_t marks;
+    uint32_t first_target, target_count; /* with FGI_HAS_TARGET_DESC: the uses that it made */
 } fgi_pass;
 
 typedef struct fgi_uses {

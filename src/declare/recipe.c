@@ -13,7 +13,8 @@ void fgi_free_recipe(fg_graph *graph, fgi_recipe *recipe)
 static bool copy_recipe(fg_graph *graph, fgi_recipe *to, const fgi_recipe *from)
 {
     to->uses.count = to->links.count = 0;
-    if (!fgi_grow_uses(graph, &to->uses, from->uses.count) ||
+    if ((to->uses.capacity < from->uses.count &&
+         !fgi_grow_uses(graph, &to->uses, from->uses.count)) ||
         !FGI_RESERVE(&graph->allocator, to->resources, from->uses.count) ||
         !FGI_RESERVE(&graph->allocator, to->links, from->links.count))
         return false;
@@ -103,6 +104,6 @@ void fg_reset_pass(fg_pass pass)
         fg_renders(pass, NULL);
         recipe->pass.marks &= ~(uint32_t)FGI_HAS_TARGET_USE;
     }
-    recipe->uses.count = recipe->links.count = recipe->extras.first_target = 0;
+    recipe->uses.count = recipe->links.count = 0;
     recipe->in_use = false;
 }

@@ -111,24 +111,30 @@ static FGI_INLINE fg_resource add_transient(fg_graph *graph, const char *name,
     return add_slot(graph, name);
 }
 
-static FGI_NOINLINE fg_resource create_any_transient(fg_graph *graph, const char *name,
-                                                     const fg_resource_desc *desc)
+static FGI_NOINLINE fg_resource add_any_transient(fg_graph *graph, const char *name,
+                                                  const fg_resource_desc *desc)
 {
-    if (!has_room(graph) &&
-        !(fgi_may_declare(graph, "fg_create_transient") && fgi_grow_resources(graph)))
-        return none;
     fg_declared_resource *key = &graph->resources.keys[graph->resources.count];
-    const char *fault = desc ? fgi_shape_of(graph, desc, &key->shape) : "";
+    const char *fault = fgi_shape_of_any(graph, desc, &key->shape);
     return fault ? fgi_refuse_resource(graph, name, desc, fault) : add_transient(graph, name, key);
+}
+
+static FGI_COLD fg_resource create_without_room(fg_graph *graph, const char *name,
+                                                const fg_resource_desc *desc)
+{
+    if (!fgi_may_declare(graph, "fg_create_transient") || !fgi_grow_resources(graph))
+        return none;
+    return desc ? fg_create_transient(graph, name, desc)
+                : fgi_refuse_resource(graph, name, NULL, "");
 }
 
 fg_resource fg_create_transient(fg_graph *graph, const char *name, const fg_resource_desc *desc)
 {
     if (!has_room(graph) || !desc)
-        return create_any_transient(graph, name, desc);
+        return create_without_room(graph, name, desc);
     fg_declared_resource *key = &graph->resources.keys[graph->resources.count];
     return fgi_plain_shape_of(desc, &key->shape) ? add_transient(graph, name, key)
-                                                 : create_any_transient(graph, name, desc);
+                                                 : add_any_transient(graph, name, desc);
 }
 
 fg_resource fg_import(fg_graph *graph, const char *name, const fg_import_desc *desc)

@@ -23,10 +23,6 @@ static uint32_t scaled(uint32_t extent, float scale)
 static const char *follow_source(const fg_graph *graph, const fg_resource_desc *desc,
                                  fg_shape *shape)
 {
-    float scale_x = desc->scale != 0 ? desc->scale : 1;
-    float scale_y = desc->scale_y != 0 ? desc->scale_y : scale_x;
-    if (!(scale_x > 0 && scale_y > 0 && scale_x <= FG_MAX_EXTENT && scale_y <= FG_MAX_EXTENT))
-        return "its scale is not a positive number of a usable size";
     uint32_t width = graph->backbuffer_width;
     uint32_t height = graph->backbuffer_height;
     if (desc->relative_to.id && !fgi_is_live(graph, desc->relative_to))
@@ -38,6 +34,14 @@ static const char *follow_source(const fg_graph *graph, const fg_resource_desc *
         width = source->width;
         height = source->height;
     }
+    shape->width = width;
+    shape->height = height;
+    if (desc->scale == 0 && desc->scale_y == 0)
+        return NULL;
+    float scale_x = desc->scale != 0 ? desc->scale : 1;
+    float scale_y = desc->scale_y != 0 ? desc->scale_y : scale_x;
+    if (!(scale_x > 0 && scale_y > 0 && scale_x <= FG_MAX_EXTENT && scale_y <= FG_MAX_EXTENT))
+        return "its scale is not a positive number of a usable size";
     shape->width = scaled(width, scale_x);
     shape->height = scaled(height, scale_y);
     return NULL;
@@ -91,8 +95,7 @@ const char *fgi_shape_of_any(const fg_graph *graph, const fg_resource_desc *desc
         return "its format or type is not one of fg_format or fg_resource_type";
     if (desc->size || !desc->format || desc->type == FG_BUFFER)
         return buffer_fault(desc);
-    *shape =
-        (fg_shape){.width = desc->width, .height = desc->height, .format = (uint8_t)desc->format};
+    *shape = fgi_flat_shape(desc);
     const char *fault = NULL;
     if (fgi_is_relative(desc))
         fault = follow_source(graph, desc, shape);
@@ -100,8 +103,9 @@ const char *fgi_shape_of_any(const fg_graph *graph, const fg_resource_desc *desc
         fault = "its width or height is 0; give both, or neither to follow another resource";
     if (!fault && (shape->width > FG_MAX_EXTENT || shape->height > FG_MAX_EXTENT))
         fault = "its width or height is above the limit of 32768";
-    if (!fault)
-        fault = set_layers(desc, shape);
+    if (fault || (fgi_is_single(desc) && !desc->type))
+        return fault;
+    fault = set_layers(desc, shape);
     if (!fault)
         fault = set_mips_and_samples(desc, shape);
     if (!fault && fgi_texel_bytes(shape) > UINT64_C(1) << FG_MAX_BUFFER_LOG2)

@@ -63,6 +63,7 @@ static FGI_NOINLINE void copy_into_frame(fg_graph *graph, fgi_frame_pass *pass, 
     if (!added->execute)
         added->execute = do_nothing;
     uint32_t first_use = graph->uses.count;
+    added->first_target += first_use;
     for (uint32_t i = 0, to = first_use; i < use_count; i++, to++) {
         graph->uses.items[to] = recipe->uses.items[i];
         graph->uses.items[to].pass = index;

@@ -6,7 +6,6 @@
 #include "blur.frag.h"
 
 #include <float.h>
-#include <stdio.h>
 
 enum {
     MAX_BLOOM_LEVELS = 8
@@ -58,11 +57,10 @@ static uint32_t add_pyramid(fgi_ready *ready, fgi_area *levels, float threshold)
     uint32_t level = 0;
     do {
         const fgi_area *larger = &levels[level++];
-        char step[16];
-        snprintf(step, sizeof step, "down %u", level);
-        levels[level] = fgi_scratch(ready, step, FG_RGBA16_FLOAT, (larger->rect.width + 1) / 2,
+        fgi_label step = fgi_numbered("down", level);
+        levels[level] = fgi_scratch(ready, step.text, FG_RGBA16_FLOAT, (larger->rect.width + 1) / 2,
                                     (larger->rect.height + 1) / 2);
-        add_filter(ready, step, bloom_down_frag, &levels[level], larger, FG_BLEND_NONE,
+        add_filter(ready, step.text, bloom_down_frag, &levels[level], larger, FG_BLEND_NONE,
                    (float[4]){level == 1 ? 1 : 0, threshold});
     } while (level < MAX_BLOOM_LEVELS &&
              FGI_MIN(levels[level].rect.width, levels[level].rect.height) >= 16);
@@ -80,11 +78,10 @@ static void declare_bloom(fgi_ready *ready)
         return;
     /* Each level gives up the share that it receives, so the sum of the light stays the same. */
     for (uint32_t level = add_pyramid(ready, levels, desc.threshold); level > 0; level--) {
-        char step[16];
-        snprintf(step, sizeof step, "up %u", level);
+        fgi_label step = fgi_numbered("up", level);
         float share = level > 1 ? desc.spread : desc.intensity;
         float given_up = level == 1 && desc.threshold > 0 ? 0 : share;
-        add_filter(ready, step, bloom_up_frag, &levels[level - 1], &levels[level],
+        add_filter(ready, step.text, bloom_up_frag, &levels[level - 1], &levels[level],
                    FG_BLEND_PREMULTIPLIED, (float[4]){share, given_up});
     }
 }

@@ -3,8 +3,6 @@
 
 #include "base/format.h"
 
-#include <stdio.h>
-
 static fg_use use_of(const fg_region *region)
 {
     return (fg_use){.resource = region->resource,
@@ -137,9 +135,8 @@ static void add_mips(fgi_ready *ready, fg_resource texture)
 {
     uint32_t mips = fg_describe(ready->graph, texture).mips;
     for (uint32_t mip = 1; mip < mips; mip++) {
-        char step[16];
-        snprintf(step, sizeof step, "mip %u", mip);
-        add_transfer(ready, step, run_blit,
+        fgi_label step = fgi_numbered("mip", mip);
+        add_transfer(ready, step.text, run_blit,
                      (fg_copy_desc){.target = {.resource = texture, .mip = mip},
                                     .source = {.resource = texture, .mip = mip - 1}});
     }

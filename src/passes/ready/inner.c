@@ -6,17 +6,28 @@
 
 #include "copy.frag.h"
 
-#include <stdio.h>
-
-typedef struct label {
-    char text[160];
-} label;
-
-static label label_of(const fgi_ready *ready, const char *step)
+/* Every inner pass is named in every frame, and snprintf would cost as much as all the rest. */
+static fgi_label join_words(const char *first, const char *second)
 {
-    label name;
-    snprintf(name.text, sizeof name.text, "%s %s", fg_describe_frame_pass(ready->self)->name, step);
-    return name;
+    fgi_label label;
+    size_t tail = FGI_MIN(strlen(second), sizeof label.text / 4);
+    size_t head = FGI_MIN(strlen(first), sizeof label.text - tail - 2);
+    memcpy(label.text, first, head);
+    label.text[head] = ' ';
+    memcpy(label.text + head + 1, second, tail);
+    label.text[head + 1 + tail] = '\0';
+    return label;
+}
+
+fgi_label fgi_numbered(const char *noun, uint32_t number)
+{
+    const char digits[] = {(char)('0' + number / 10), (char)('0' + number % 10), '\0'};
+    return join_words(noun, digits + (number < 10));
+}
+
+static fgi_label label_of(const fgi_ready *ready, const char *step)
+{
+    return join_words(fg_describe_frame_pass(ready->self)->name, step);
 }
 
 static fgi_inner *take_inner(fgi_kit *kit)
@@ -39,16 +50,15 @@ fgi_inner *fgi_add_inner(fgi_ready *ready, const char *step, fg_pass_kind kind,
         fgi_ready_fail(ready, FG_ERROR_HOST_MEMORY, "out of host memory");
         return NULL;
     }
-    label name = label_of(ready, step);
+    fgi_label name = label_of(ready, step);
     *pass = fg_execute(fg_add_pass(ready->graph, name.text, kind), execute, inner);
-
     return inner;
 }
 
 fgi_area fgi_scratch(fgi_ready *ready, const char *step, fg_format format, uint32_t width,
                      uint32_t height)
 {
-    label name = label_of(ready, step);
+    fgi_label name = label_of(ready, step);
     fg_resource_desc desc = {.format = format, .width = width, .height = height};
     return fgi_whole_area(fg_create_transient(ready->graph, name.text, &desc), &desc);
 }

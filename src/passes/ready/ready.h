@@ -153,6 +153,13 @@ typedef union fgi_inner {
     fgi_layer_call layers;
 } fgi_inner;
 
+typedef struct fgi_label {
+    char text[160];
+} fgi_label;
+
+/* "NOUN NUMBER", for a number below 100. */
+fgi_label fgi_numbered(const char *noun, uint32_t number);
+
 /* Adds the builder pass "GROUP STEP", whose callback gets the result. NULL if memory ran out. */
 fgi_inner *fgi_add_inner(fgi_ready *ready, const char *step, fg_pass_kind kind,
                          fg_callback *execute, fg_pass *pass);

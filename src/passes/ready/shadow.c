@@ -4,7 +4,6 @@
 #include <cglm/vec3.h>
 
 #include <float.h>
-#include <stdio.h>
 
 typedef struct shadows {
     fg_shadow_desc desc;
@@ -28,10 +27,9 @@ static void add_maps(fgi_ready *ready, const char *noun)
 {
     const shadows *state = fgi_state(ready);
     for (uint32_t i = 0; i < state->views.count; i++) {
-        char step[32];
-        snprintf(step, sizeof step, "%s %u", noun, i);
+        fgi_label step = fgi_numbered(noun, i);
         fg_pass pass;
-        fgi_inner *inner = fgi_add_inner(ready, step, FG_RENDER, run_layers, &pass);
+        fgi_inner *inner = fgi_add_inner(ready, step.text, FG_RENDER, run_layers, &pass);
         if (!inner)
             return;
         float slope = state->desc.slope_bias != 0 ? state->desc.slope_bias : 2;
