@@ -1,6 +1,10 @@
 /* Finds who had each transient's memory last, by painting the heaps in order of first use. */
 #include "compile/compiler.h"
 
+enum {
+    CROWDED = 1024 /* patches. Beyond that, moving the gap would cost the square */
+};
+
 /* From `start` to the next patch's. */
 typedef struct patch {
     uint64_t start;
@@ -70,6 +74,21 @@ static FGI_INLINE bool paint(canvas *v, fgi_resource *resource, uint64_t start, 
     return owned;
 }
 
+/* Lets every transient wait for what any did last. Among so many, each batch nearly does anyway. */
+static FGI_NOINLINE void inherit_from_all(fgi_compiler *c)
+{
+    fgi_resource *anyone = FGI_FILLED(c, fgi_resource, 1, 0);
+    anyone->planned.first_step = FG_NONE;
+    for (uint32_t i = 0; i < c->transient_count; i++) {
+        anyone->final_stages |= c->transients[i]->final_stages;
+        anyone->final_access |= c->transients[i]->final_access;
+    }
+    for (uint32_t i = 0; i < c->transient_count; i++) {
+        c->transients[i]->earlier_stages = c->transients[i]->earlier_access = 0;
+        inherit(c->transients[i], anyone);
+    }
+}
+
 void fgi_trace_aliases(fgi_compiler *c)
 {
     uint64_t *bases = FGI_TAKE(c, uint64_t, c->plan.heap_count + 1); /* the heaps lie end to end */
@@ -81,6 +100,7 @@ void fgi_trace_aliases(fgi_compiler *c)
     *patches = (patch){0, NULL};
     *infinity = (patch){UINT64_MAX, NULL};
     canvas v = {patches, patches + 1, infinity, infinity + 1};
+    ptrdiff_t least_gap = v.end - v.first - CROWDED;
     fgi_resource **openers = c->by_start; /* takes the places of those that were seen */
     for (fgi_resource **each = c->by_start, **end = each + c->transient_count; each != end;
          each++) {
@@ -95,6 +115,10 @@ void fgi_trace_aliases(fgi_compiler *c)
         uint64_t start = bases[resource->planned.heap] + resource->planned.offset;
         if (!paint(&v, resource, start, start + resource->planned.size))
             *openers++ = resource;
+        if (v.after_gap - v.gap < least_gap) {
+            inherit_from_all(c);
+            return;
+        }
     }
     /* Memory that this frame had not used yet is as the last frame left it. */
     move_gap(&v, 0);

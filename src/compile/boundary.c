@@ -90,16 +90,15 @@ static void end_final_state(fgi_compiler *c)
 
 static FGI_INLINE void leave_transient(fgi_compiler *c, fgi_resource *resource)
 {
-    uint16_t stages = 0;
-    uint16_t access = 0;
-    for (uint32_t i = resource->state ? 1 : resource->runs->count; i--;) {
-        const fgi_state *last = resource->state ? resource->state : resource->runs->items[i].state;
-        stages |= last->busy_stages;
-        access |= last->access;
-    }
+    uint16_t stages = resource->state ? resource->state->busy_stages : 0;
+    uint16_t access = resource->state ? resource->state->access : 0;
+    if (!resource->state)
+        FGI_EACH_RUN (run, resource) {
+            stages |= run->state->busy_stages;
+            access |= run->state->access;
+        }
     resource->final_stages = stages;
     resource->final_access = access & FG_WRITE_ACCESSES;
-
     if (c->job.options.poison)
         resource->access |= FG_COPY_WRITE;
 }
@@ -132,9 +131,11 @@ static void leave_import(fgi_compiler *c, fgi_resource *resource)
 
 static const fgi_state *latest_state(const fgi_resource *resource)
 {
-    const fgi_state *latest = resource->state ? resource->state : resource->first_state;
-    for (uint32_t i = 0; !resource->state && i < resource->runs->count; i++)
-        latest = FGI_MAX(latest, resource->runs->items[i].state);
+    if (resource->state)
+        return resource->state;
+    const fgi_state *latest = resource->first_state;
+    FGI_EACH_RUN (run, resource)
+        latest = FGI_MAX(latest, run->state);
     return latest;
 }
 

@@ -22,6 +22,7 @@ static bool apply_to_span(uint64_t *words, uint32_t first, uint32_t count, fgi_c
 bool fgi_range_cells(fgi_cells *cells, fg_range whole, fg_range range, fgi_cell_op op)
 {
     uint64_t *words = cells->wide ? cells->wide : &cells->word;
+
     bool all_layers = range.layers == whole.layers;
     uint32_t rows = all_layers ? 1 : range.mips;
     uint32_t count = all_layers ? fgi_cells_an_aspect(range) : range.layers;
@@ -37,5 +38,10 @@ bool fgi_range_cells(fgi_cells *cells, fg_range whole, fg_range range, fgi_cell_
 
 bool fgi_wide_cells(const fgi_compiler *c, fgi_cells *cells, const fgi_touch *touch, fgi_cell_op op)
 {
-    return fgi_range_cells(cells, touch->resource->whole, c->uses[touch->use].range, op);
+    fg_range whole = touch->resource->whole;
+    fg_range range = c->uses[touch->use].range;
+    if (range.mips > 1 || range.layers > 1 || whole.aspects == FGI_DEPTH_STENCIL)
+        return fgi_range_cells(cells, whole, range, op);
+    uint32_t cell = (uint32_t)range.mip * whole.layers + range.layer;
+    return fgi_word_cells(&cells->wide[cell / 64], UINT64_C(1) << cell % 64, op);
 }

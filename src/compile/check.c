@@ -89,7 +89,7 @@ static void describe_resources(fgi_compiler *c)
         const fg_shape *shape = &declared->shape;
         resource->written = resource->needed = (fgi_cells){0};
         resource->state = &c->undefined;
-        resource->runs = NULL;
+        resource->rows = NULL;
         resource->first_node = NULL;
         resource->whole = fgi_whole(shape);
         resource->needs.size = 0;

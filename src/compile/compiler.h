@@ -42,8 +42,8 @@ typedef struct fgi_cells {
 typedef struct fgi_resource {
     fgi_cells written; /* so far, going forwards */
     fgi_cells needed;  /* still, going backwards */
-    fgi_state *state;  /* of all of it; NULL while `runs` has those of its parts */
-    struct fgi_runs *runs;
+    fgi_state *state;  /* of all of it; NULL while `rows` has those of its parts */
+    struct fgi_row *rows;
     fgi_state *first_state; /* of what outlives the frame */
     fgi_node *first_node, *last_node;
     fg_range whole;

@@ -127,8 +127,10 @@ static void chain_uses(chained *p)
         if (!c->uses[i].usage)
             continue;
         fgi_touch *touch = &c->touches[count];
-        c->uses[count] = c->uses[i];
-        *touch = c->touches[i];
+        if (count != i) {
+            c->uses[count] = c->uses[i];
+            *touch = c->touches[i];
+        }
         *link_of(p, count) = touch->resource->last_use;
         touch->flags &= (uint8_t)~FGI_REPEAT;
         touch->flags |= touch->resource->last_use != FG_NONE ? FGI_REPEAT : 0;
@@ -190,7 +192,6 @@ static uint8_t common_layout(uint32_t access, uint32_t written, uint32_t read)
     enum {
         DEPTH_TARGET = FG_DEPTH_READ | FG_DEPTH_WRITE | FG_COLOR_READ | FG_SAMPLED_READ
     };
-
     if (access & ~(uint32_t)DEPTH_TARGET || written & read)
         return FG_LAYOUT_GENERAL;
     return written == FG_DEPTH_ASPECT ? FG_LAYOUT_DEPTH_WRITE_STENCIL_READ
@@ -219,22 +220,32 @@ static void unify_layouts(fgi_compiler *c, const fg_planned_pass *pass)
     }
 }
 
-/* A pass may well name thousands of parts, and they are nearly always apart. */
-static bool all_apart(const chained *p)
+/* Whether the uses in the chain that ends at `last` share no subresource. Most chains are two long,
+   but a pass may well name thousands of parts. */
+static bool chain_is_apart(const chained *p, uint32_t last)
 {
     fgi_compiler *c = p->c;
-    for (uint32_t last = p->first; last < c->use_count; last++) {
-        const fgi_resource *resource = c->touches[last].resource;
-        if (resource->last_use != last || *link_of(p, last) == FG_NONE)
-            continue;
-        fgi_cells seen = {0};
-        fgi_reset_cells(c, &seen, resource->whole, false);
-        for (uint32_t i = last; i != FG_NONE; i = *link_of(p, i)) {
-            if (fgi_range_cells(&seen, resource->whole, c->touches[i].range, FGI_ANY_SET))
-                return false;
-            fgi_range_cells(&seen, resource->whole, c->touches[i].range, FGI_SET);
-        }
+    uint32_t before = *link_of(p, last);
+    if (*link_of(p, before) == FG_NONE)
+        return !cross(c->touches[before].range, c->touches[last].range);
+    fg_range whole = c->touches[last].resource->whole;
+    fgi_cells seen = {0};
+    fgi_reset_cells(c, &seen, whole, false);
+    for (uint32_t i = last; i != FG_NONE; i = *link_of(p, i)) {
+        if (fgi_range_cells(&seen, whole, c->touches[i].range, FGI_ANY_SET))
+            return false;
+        fgi_range_cells(&seen, whole, c->touches[i].range, FGI_SET);
     }
+    return true;
+}
+
+static bool all_apart(const chained *p)
+{
+    const fgi_touch *touches = p->c->touches;
+    for (uint32_t i = p->first; i < p->c->use_count; i++)
+        if (touches[i].flags & FGI_REPEAT && touches[i].resource->last_use == i &&
+            !chain_is_apart(p, i))
+            return false;
     return true;
 }
 

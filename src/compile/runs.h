@@ -5,17 +5,17 @@
 
 #include "compile/compiler.h"
 
-/* Subresources count layer by layer, then mip by mip. A run never leaves its mip. */
+/* The layers from the end of the run before it. */
 typedef struct fgi_run {
     fgi_state *state;
     uint32_t end;
 } fgi_run;
 
-typedef struct fgi_runs {
+/* The layers of one mip. */
+typedef struct fgi_row {
+    fgi_run *runs;
     uint32_t count, capacity;
-    uint32_t cursor; /* the run that was found last: the next use is often beside it */
-    fgi_run items[];
-} fgi_runs;
+} fgi_row;
 
 /* For a resource whose own `state` is NULL: the state that all of the range is in, or NULL. */
 fgi_state *fgi_common_state(const fgi_resource *resource, fg_range range);
@@ -31,5 +31,13 @@ static FGI_INLINE fgi_edge fgi_edge_from(const fgi_compiler *c, fgi_state *from,
 {
     return (fgi_edge){range, from, NULL, from == &c->undefined ? FGI_FIRST : FGI_HARD};
 }
+
+/* For a resource whose own `state` is NULL. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
+#define FGI_EACH_RUN(run, resource)                                                                \
+    for (const fgi_row *row = (resource)->rows; row < (resource)->rows + (resource)->whole.mips;   \
+         row++)                                                                                    \
+        for (const fgi_run *run = row->runs; (run) < row->runs + row->count; (run)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -80,6 +80,23 @@ TEST(one_pass_gathers_100000_resources_that_are_alive_at_once)
     assert_int_equal(plan()->stats.transient_bytes, (uint64_t)MANY * BUFFER_BYTES);
 }
 
+TEST(what_follows_thousands_of_live_resources_waits_for_them)
+{
+    begin();
+    fg_resource sum = buffer("sum"), late = texture("late");
+    fg_pass gather = compute("gather", NOTHING, sum);
+    for (uint32_t i = 0; i < 3000; i++) {
+        fg_resource part = buffer("part");
+        WRITES(add_pass("scatter", FG_TRANSFER), part, FG_COPY, FG_DISCARD);
+        fg_reads(gather, part, FG_INDIRECT);
+    }
+    fg_reads(draw("reuse", NOTHING, late, FG_CLEAR), sum, FG_UNIFORM);
+    present("present", late);
+    fg_barrier first = barrier(late, "gather", "reuse");
+    assert_true(plan()->stats.transient_bytes < 3000 * BUFFER_BYTES + TEXTURE_BYTES);
+    assert_bits(first.src_stages, FG_INDIRECT_STAGE);
+}
+
 TEST(a_list_of_100000_frame_passes)
 {
     fg_pass root = frame_pass("root", FG_PLAIN);
