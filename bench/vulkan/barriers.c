@@ -23,8 +23,7 @@ static void dispatch(fg_context *context, void *user)
     churn(fg_vk_cmd(context), address_of(context, self->source), self->address, rounds);
 }
 
-/* A chain starts and ends in a buffer that lasts. In between it stays there, or takes transients.
- */
+/* A chain starts and ends in a buffer that lasts. Between, it stays there, or takes transients. */
 static fg_graph *declare(fg_options options, bool transients)
 {
     fg_graph *graph = new_graph(options);

@@ -50,8 +50,7 @@ static void declare(fg_graph *graph, uint32_t passes, fg_callback *execute, bool
     }
 }
 
-/* What the plan of that frame issues before a pass. Its target takes the memory of an earlier one.
- */
+/* What the plan of that frame issues before a pass. Its target takes an earlier one's memory. */
 static void barrier_by_hand(VkCommandBuffer commands, uint32_t pass)
 {
     const VkPipelineStageFlags2 shaders =

@@ -35,8 +35,7 @@ void churn(VkCommandBuffer commands, VkDeviceAddress source, VkDeviceAddress tar
            uint32_t rounds);
 VkDeviceAddress address_of(fg_context *context, fg_resource buffer);
 
-/* Restarts the rig's command buffer; and ends and runs it, giving the time until the GPU is idle.
- */
+/* Restarts the rig's command buffer; ends and runs it, giving the time until the GPU is idle. */
 VkCommandBuffer begin_commands(void);
 double run_commands(void);
 

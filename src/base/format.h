@@ -26,6 +26,22 @@ static inline fg_range fgi_whole(const fg_shape *shape)
     return (fg_range){0, shape->layers, 0, shape->mips, fgi_aspects(shape), shape->type};
 }
 
+static inline fg_resource_desc fgi_desc_of(const fg_shape *shape)
+{
+    if (shape->type == FG_BUFFER)
+        return (fg_resource_desc){.type = FG_BUFFER, .size = shape->size};
+    return (fg_resource_desc){
+        .format = shape->format,
+        .width = shape->width,
+        .height = shape->height,
+        .depth = shape->depth,
+        .layers = shape->layers,
+        .mips = shape->mips,
+        .samples = shape->samples,
+        .type = shape->type,
+    };
+}
+
 /* The limits on extents, layers and samples keep this far below 2^64. */
 static inline uint64_t fgi_texel_bytes(const fg_shape *shape)
 {

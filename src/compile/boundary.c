@@ -111,8 +111,7 @@ static void leave_import(fgi_compiler *c, fgi_resource *resource)
         (resource->first_node || last > FG_STATE_UNDEFINED))
         fgi_reject_frame(c, FG_ERROR_RESOURCE,
                          "the imported texture \"%.200s\" needs a first state on this device; set "
-                         "`first` to its "
-                         "latest use, or to FG_STATE_UNDEFINED if it holds nothing",
+                         "`first` to its latest use, or to FG_STATE_UNDEFINED if it holds nothing",
                          FGI_RESOURCE(c, resource->index));
     if (last <= FG_STATE_UNDEFINED)
         return;

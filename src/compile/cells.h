@@ -1,5 +1,4 @@
-/* A bit for each subresource: one word and a mask for nearly all, rows of words for large arrays.
- */
+/* A bit for each subresource: one word and a mask for nearly all, more words for large arrays. */
 #ifndef FGI_CELLS_H
 #define FGI_CELLS_H
 

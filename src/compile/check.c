@@ -158,11 +158,10 @@ static FGI_COLD _Noreturn void reject_usage(fgi_compiler *c, const fg_declared_u
     const char *texture =
         usages == COLOR_USAGES ? "a colour texture" : "a depth or stencil texture";
     if (!usages && use->resource == 0)
-        fgi_reject_frame(
-            c, FG_ERROR_ATTACHMENTS,
-            "pass \"%.200s\" uses the back buffer, but this frame has none; give fg_begin one, or "
-            "the pass a target with fg_renders",
-            pass);
+        fgi_reject_frame(c, FG_ERROR_ATTACHMENTS,
+                         "pass \"%.200s\" uses the back buffer, but this frame has none; give "
+                         "fg_begin one, or the pass a target with fg_renders",
+                         pass);
     if (!usages)
         fgi_reject_frame(c, FG_ERROR_STALE_HANDLE,
                          "pass \"%.200s\" uses \"%.200s\", which was destroyed since; destroy it "
@@ -174,11 +173,10 @@ static FGI_COLD _Noreturn void reject_usage(fgi_compiler *c, const fg_declared_u
                          "usage or the format",
                          pass, name, usage, usages == BUFFER_USAGES ? "a buffer" : texture);
     if (!meanings[kind][use->usage][FG_READ_ONLY].access)
-        fgi_reject_frame(
-            c, FG_ERROR_USAGE,
-            "pass \"%.200s\" uses \"%.200s\" as %s, which a %s pass cannot; move that to a pass of "
-            "another kind",
-            pass, name, usage, pass_kinds[kind]);
+        fgi_reject_frame(c, FG_ERROR_USAGE,
+                         "pass \"%.200s\" uses \"%.200s\" as %s, which a %s pass cannot; move that "
+                         "to a pass of another kind",
+                         pass, name, usage, pass_kinds[kind]);
     fgi_reject_frame(c, FG_ERROR_USAGE,
                      "pass \"%.200s\" writes \"%.200s\" as %s, which only reads; use fg_reads",
                      pass, name, usage);

@@ -8,7 +8,6 @@ void fgi_escape(fgi_compiler *c)
 
 void fgi_reject_frame(fgi_compiler *c, fg_result code, const char *format, ...)
 {
-
     va_list arguments;
     va_start(arguments, format);
     fgi_make_error_list(c->job.error, code, format, arguments);

@@ -37,8 +37,7 @@ typedef struct fgi_cache {
     uint64_t builds;
 } fgi_cache;
 
-/* compile.c. With `analysed`, the last job was this one, but for sizes. The plan goes in `arena`.
- */
+/* compile.c. With `analysed`, the last job was this one, but for sizes. `arena` gets the plan. */
 fg_result fgi_compile(struct fgi_compiler *c, const fgi_job *job, bool analysed, fgi_arena *arena,
                       fg_plan *plan);
 

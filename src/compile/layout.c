@@ -1,5 +1,4 @@
-/* What each schedule asks of the scheduler and the packer, and what it tries if that is too large.
- */
+/* What each schedule asks of the scheduler and the packer, and what it tries if that fails. */
 #include "compile/compiler.h"
 
 typedef struct attempt {
@@ -115,11 +114,10 @@ static FGI_COLD _Noreturn void reject_budget(search *s)
         growth[wave] += growth[wave - 1];
         peak = growth[wave] > growth[peak] ? wave : peak;
     }
-    fgi_make_error(
-        c->job.error, FG_ERROR_BUDGET,
-        "the transients need %.0f bytes, but the budget is %.0f; raise it, or shrink what "
-        "is alive at the peak:",
-        (double)s->smallest_bytes, (double)c->job.options.budget);
+    fgi_make_error(c->job.error, FG_ERROR_BUDGET,
+                   "the transients need %.0f bytes, but the budget is %.0f; raise it, or shrink "
+                   "what is alive at the peak:",
+                   (double)s->smallest_bytes, (double)c->job.options.budget);
     for (uint32_t listed = 0; listed < LISTED; listed++) {
         fgi_resource *largest = NULL;
         for (uint32_t i = 0; i < c->transient_count; i++) {

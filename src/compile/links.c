@@ -33,16 +33,14 @@ static void check_release(fgi_compiler *c, uint32_t pass, uint32_t resource)
     for (uint32_t i = 0; i < planned->use_count; i++)
         used |= c->uses[planned->first_use + i].resource == resource;
     if (!used)
-        fgi_reject_frame(
-            c, FG_ERROR_RELEASE,
-            "pass \"%.200s\" releases \"%.200s\", which it neither reads nor writes; declare that "
-            "use, or release it in its last user",
-            FGI_PASS(c, pass), FGI_RESOURCE(c, resource));
+        fgi_reject_frame(c, FG_ERROR_RELEASE,
+                         "pass \"%.200s\" releases \"%.200s\", which it neither reads nor writes; "
+                         "declare that use, or release it in its last user",
+                         FGI_PASS(c, pass), FGI_RESOURCE(c, resource));
     uint32_t user = c->job.declaration.uses[c->uses[last_use].declared].pass;
     fgi_reject_frame(c, FG_ERROR_RELEASE,
                      "pass \"%.200s\" uses \"%.200s\" after pass \"%.200s\" released it; move the "
-                     "release to the last "
-                     "user, or drop it",
+                     "release to the last user, or drop it",
                      FGI_PASS(c, user), FGI_RESOURCE(c, resource), FGI_PASS(c, pass));
 }
 

@@ -148,8 +148,7 @@ static FGI_INLINE void add_wave(stepper *s, fgi_wave *wave)
         wave->barrier_step[queue] = FG_NONE;
         wave->states[queue] = NULL;
     }
-    /* Barriers that another queue waits for stand alone, so that it need not wait for passes too.
-     */
+    /* Barriers that another queue waits for stand alone, so it need not wait for passes too. */
     for (uint32_t queues = wave->head ? wave->shared_barriers : 1 << FG_GRAPHICS_QUEUE; queues;
          queues &= queues - 1)
         add_step(s, wave, fgi_lowest_bit(queues), FG_PLAIN);

@@ -159,14 +159,12 @@ static void order_early_read(fgi_precedence *p, const version *first, uint32_t p
     fgi_compiler *c = p->c;
     for (const version *other = first->later; other; other = other->later)
         if (other->writer != first->writer)
-            fgi_reject_frame(
-                c, FG_ERROR_NEVER_WRITTEN,
-                "pass \"%.200s\" reads \"%.200s\" before anything writes it, and both \"%.200s\" "
-                "and "
-                "\"%.200s\" write it later; add it after the one that it should see, or use "
-                "fg_depends_on",
-                FGI_PASS(c, pass), FGI_RESOURCE(c, resource), FGI_PASS(c, first->writer),
-                FGI_PASS(c, other->writer));
+            fgi_reject_frame(c, FG_ERROR_NEVER_WRITTEN,
+                             "pass \"%.200s\" reads \"%.200s\" before anything writes it, and both "
+                             "\"%.200s\" and \"%.200s\" write it later; add it after the one that "
+                             "it should see, or use fg_depends_on",
+                             FGI_PASS(c, pass), FGI_RESOURCE(c, resource),
+                             FGI_PASS(c, first->writer), FGI_PASS(c, other->writer));
     fgi_add_arrow(p, first->writer, pass, FGI_BY_EARLY_READ, resource);
 }
 

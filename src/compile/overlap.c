@@ -29,8 +29,7 @@ static FGI_COLD _Noreturn void reject_overlap(fgi_compiler *c, uint32_t pass,
     bool twice = other->load != FG_READ_ONLY;
     fgi_reject_frame(c, FG_ERROR_CONFLICT,
                      "pass \"%.200s\" writes \"%.200s\" as %s and %s it as %s, and they overlap at "
-                     "mip %u, layer "
-                     "%u; %s",
+                     "mip %u, layer %u; %s",
                      FGI_PASS(c, pass), FGI_RESOURCE(c, write->resource),
                      fgi_usage_name(write->usage), twice ? "writes" : "reads",
                      fgi_usage_name(other->usage), FGI_MAX(write->range.mip, other->range.mip),

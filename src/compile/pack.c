@@ -143,7 +143,6 @@ static FGI_INLINE uint64_t fit_all(packer *k, uint32_t count, const fgi_packed *
     uint64_t offset = 0;
 
     for (uint32_t i = 0, clear = 0; clear < count; i = i + 1 == count ? 0 : i + 1) {
-
         uint64_t found = fit(&k->probes[i], block, offset, k->page);
         clear = found == offset ? clear + 1 : 1;
         offset = found;

@@ -63,8 +63,7 @@ static uint64_t list_blocks(fgi_compiler *c, fgi_packed *blocks, uint32_t *count
     return types;
 }
 
-/* Blocks of one memory type. Their address space is cut into heaps as large as the device allows.
- */
+/* Blocks of one memory type. Their addresses are cut into heaps as large as the device allows. */
 static void place_in_heaps(fgi_compiler *c, fgi_packed *blocks, uint32_t count, uint32_t effort,
                            uint64_t goal)
 {

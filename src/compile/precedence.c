@@ -38,10 +38,9 @@ static void describe_arrow(const fgi_precedence *p, const fgi_arrow *arrow)
 static FGI_COLD _Noreturn void reject_cycle(const fgi_precedence *p, const uint32_t *taken,
                                             uint32_t start)
 {
-    fgi_make_error(
-        p->c->job.error, FG_ERROR_CYCLE,
-        "these passes form a cycle; drop a dependency, or add the passes in the order that "
-        "they should run:");
+    fgi_make_error(p->c->job.error, FG_ERROR_CYCLE,
+                   "these passes form a cycle; drop a dependency, or add the passes in the order "
+                   "that they should run:");
     uint32_t pass = start;
     do {
         describe_arrow(p, &p->arrows[taken[pass]]);

@@ -1,5 +1,4 @@
-/* The uses that are not of a whole, simple resource: parts, stages, aspects, resolves and slices.
- */
+/* Uses that are not of a whole, simple resource: parts, stages, aspects, resolves and slices. */
 #include "compile/cells.h"
 
 static FGI_COLD _Noreturn void reject_use(fgi_compiler *c, const fg_declared_use *use,

@@ -1,8 +1,7 @@
 /* Finding, listing and replacing runs of layers. */
 #include "compile/runs.h"
 
-/* The run that holds the layer. Arrays are mostly worked through in order, so the end comes first.
- */
+/* The run that holds the layer. Arrays are mostly worked through in order, so try the end first. */
 static FGI_INLINE fgi_run *find(const fgi_row *row, uint32_t layer)
 {
     fgi_run *run = row->runs + row->count - 1;

@@ -1,5 +1,4 @@
-/* The state of each subresource, as runs of layers, so that a large array costs what its uses do.
- */
+/* The state of each subresource, as runs of layers, so a large array costs what its uses do. */
 #ifndef FGI_RUNS_H
 #define FGI_RUNS_H
 

@@ -120,11 +120,10 @@ void fg_depends_on(fg_pass pass, fg_pass earlier)
     fg_graph *graph = pass.graph;
     const fgi_frame_pass *frame_pass = fgi_find_frame_pass(graph, earlier.id);
     if (earlier.graph != graph || (!frame_pass && !fgi_is_open(earlier)))
-        fgi_fail(
-            graph, FG_ERROR_STALE_HANDLE,
-            "pass \"%.200s\" depends on a stale pass handle; name a pass of this frame, or a frame "
-            "pass that lives",
-            builder.pass->name);
+        fgi_fail(graph, FG_ERROR_STALE_HANDLE,
+                 "pass \"%.200s\" depends on a stale pass handle; name a pass of this frame, or a "
+                 "frame pass that lives",
+                 builder.pass->name);
     else if (builder.recipe)
         fgi_note_link(graph, builder.recipe, earlier.id, FG_LINK_DEPENDS_ON);
     else if (!frame_pass || frame_pass->frame_id == graph->frame_id)
@@ -149,8 +148,7 @@ static FGI_NOINLINE fg_pass set_execute(fg_pass pass, fg_callback *execute, void
         builder.pass->user = user;
     } else {
         fgi_fail(pass.graph, FG_ERROR_EXECUTE,
-                 "pass \"%.200s\" was given %s; call fg_execute once, with "
-                 "a function",
+                 "pass \"%.200s\" was given %s; call fg_execute once, with a function",
                  builder.pass->name,
                  execute ? "a second execute callback" : "NULL as its execute callback");
     }
@@ -215,11 +213,10 @@ void fg_parallel(fg_pass pass, uint32_t chunks)
     if (!fgi_open_pass(pass, "fg_parallel", &builder))
         return;
     if (builder.recipe) {
-        fgi_fail(
-            pass.graph, FG_ERROR_ARGUMENT,
-            "frame pass \"%.200s\" cannot be recorded in parallel, as its callbacks keep their "
-            "order; add a builder pass for that work",
-            builder.pass->name);
+        fgi_fail(pass.graph, FG_ERROR_ARGUMENT,
+                 "frame pass \"%.200s\" cannot be recorded in parallel, as its callbacks keep "
+                 "their order; add a builder pass for that work",
+                 builder.pass->name);
     } else if (chunks > FG_MAX_CHUNKS) {
         fgi_fail(pass.graph, FG_ERROR_LIMIT,
                  "pass \"%.200s\" has more chunks than the limit of %d; use fewer",

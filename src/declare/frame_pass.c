@@ -121,11 +121,10 @@ void fg_destroy_frame_pass(fg_pass handle)
         return;
     fgi_frame_pass *pass = fgi_need_frame_pass(handle, "fg_destroy_frame_pass");
     if (pass && pass->adding)
-        fgi_fail(
-            handle.graph, FG_ERROR_CALL_ORDER,
-            "frame pass \"%.200s\" cannot be destroyed while it is being added; destroy it between "
-            "frames",
-            pass->desc.name);
+        fgi_fail(handle.graph, FG_ERROR_CALL_ORDER,
+                 "frame pass \"%.200s\" cannot be destroyed while it is being added; destroy it "
+                 "between frames",
+                 pass->desc.name);
     else if (pass && pass->owner)
         fgi_fail(handle.graph, FG_ERROR_ARGUMENT,
                  "frame pass \"%.200s\" belongs to its camera; destroy the camera",
@@ -174,11 +173,10 @@ void fg_set_enabled(fg_pass handle, bool enabled)
 {
     fgi_frame_pass *pass = fgi_need_frame_pass(handle, "fg_set_enabled");
     if (pass && pass->adding && !enabled)
-        fgi_fail(
-            handle.graph, FG_ERROR_CALL_ORDER,
-            "frame pass \"%.200s\" was disabled while it was being added; disable it before the "
-            "frame, or use fg_set_execute_enabled",
-            pass->desc.name);
+        fgi_fail(handle.graph, FG_ERROR_CALL_ORDER,
+                 "frame pass \"%.200s\" was disabled while it was being added; disable it before "
+                 "the frame, or use fg_set_execute_enabled",
+                 pass->desc.name);
     else if (pass)
         pass->enabled = enabled;
 }
@@ -212,11 +210,10 @@ static fgi_pass_list *list_of(fg_graph *graph, fgi_frame_pass *parent, fg_list l
         return NULL;
     if ((uint32_t)list <= (parent->camera ? FG_REPLACING_PASSES : FG_AFTER_PASSES))
         return &parent->lists[list];
-    fgi_fail(
-        graph, FG_ERROR_ARGUMENT,
-        "\"%.200s\" has no such list; a frame pass has before and after passes, and only a camera "
-        "has replacing ones",
-        parent->desc.name);
+    fgi_fail(graph, FG_ERROR_ARGUMENT,
+             "\"%.200s\" has no such list; a frame pass has before and after passes, and only a "
+             "camera has replacing ones",
+             parent->desc.name);
     return NULL;
 }
 

@@ -6,8 +6,7 @@
 #include "base/format.h"
 #include "base/memory.h"
 
-/* A handle is a serial number above an index. Passes and resources of one frame share its serial.
- */
+/* A handle is a serial number above an index. A frame's passes and resources share its serial. */
 #define FGI_INDEX_BITS 24
 #define FGI_INDEX(id) ((uint32_t)(id) & ((1U << FGI_INDEX_BITS) - 1))
 #define FGI_NO_FRAME (UINT64_C(1) << 62)       /* above every serial */

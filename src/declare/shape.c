@@ -117,17 +117,5 @@ fg_resource_desc fg_describe(const fg_graph *graph, fg_resource resource)
 {
     if (!graph || !fgi_is_live(graph, resource))
         return (fg_resource_desc){0};
-    const fg_shape *shape = &graph->resources.keys[FGI_INDEX(resource.id)].shape;
-    if (shape->type == FG_BUFFER)
-        return (fg_resource_desc){.type = FG_BUFFER, .size = shape->size};
-    return (fg_resource_desc){
-        .format = shape->format,
-        .width = shape->width,
-        .height = shape->height,
-        .depth = shape->depth,
-        .layers = shape->layers,
-        .mips = shape->mips,
-        .samples = shape->samples,
-        .type = shape->type,
-    };
+    return fgi_desc_of(&graph->resources.keys[FGI_INDEX(resource.id)].shape);
 }

@@ -15,11 +15,11 @@ static bool check_handles(fg_graph *graph, fgi_recipe *recipe)
     for (uint32_t i = 0; i < recipe->uses.count; i++) {
         fg_resource resource = recipe->resources.items[i];
         if (!fgi_is_live(graph, resource)) {
-            fgi_fail(graph, FG_ERROR_STALE_HANDLE,
-                     "frame pass \"%.200s\" still declares a resource that was destroyed, or "
-                     "belonged to "
-                     "an earlier frame; call fg_reset_pass, or declare it in frame_update",
-                     recipe->pass.name);
+            fgi_fail(
+                graph, FG_ERROR_STALE_HANDLE,
+                "frame pass \"%.200s\" still declares a resource that was destroyed, or belonged "
+                "to an earlier frame; call fg_reset_pass, or declare it in frame_update",
+                recipe->pass.name);
             return false;
         }
         uint32_t index = FGI_INDEX(resource.id);
@@ -219,11 +219,10 @@ void fgi_add_list(fg_graph *graph, fgi_frame_pass *parent, fg_list list)
     for (uint32_t next = 0; next < passes->count;) {
         fgi_frame_pass *pass = fgi_find_frame_pass(graph, passes->items[next++]);
         if (!pass)
-            fgi_fail(
-                graph, FG_ERROR_STALE_HANDLE,
-                "\"%.200s\" lists a frame pass that was destroyed; take a pass out of its lists "
-                "with fg_remove or fg_camera_remove before you destroy it",
-                parent->desc.name);
+            fgi_fail(graph, FG_ERROR_STALE_HANDLE,
+                     "\"%.200s\" lists a frame pass that was destroyed; take a pass out of its "
+                     "lists with fg_remove or fg_camera_remove before you destroy it",
+                     parent->desc.name);
         else if (!pass->enabled || (is_leaf(pass) && keep_in_frame(graph, pass, group)))
             continue;
         if (!pass || graph->pending.code)

@@ -141,12 +141,11 @@ static FGI_COLD void fail_look_up(fgi_context *context, const fg_use *use)
                       "looked up \"%.200s\", which it did not declare; add fg_reads or fg_writes",
                       fgi_resource_name(context->graph, FGI_INDEX(use->resource.id)));
     else
-        fgi_fail_pass(
-            context, FG_ERROR_UNDECLARED,
-            "looked up \"%.200s\" as %s at mip %u, layer %u, which it did not declare; add "
-            "that with fg_reads_with or fg_writes_with",
-            fgi_resource_name(context->graph, FGI_INDEX(use->resource.id)),
-            fgi_usage_name(use->usage), use->mip, use->layer);
+        fgi_fail_pass(context, FG_ERROR_UNDECLARED,
+                      "looked up \"%.200s\" as %s at mip %u, layer %u, which it did not declare; "
+                      "add that with fg_reads_with or fg_writes_with",
+                      fgi_resource_name(context->graph, FGI_INDEX(use->resource.id)),
+                      fgi_usage_name(use->usage), use->mip, use->layer);
 }
 
 /* The search starts where the last ended, as callbacks tend to ask in the order declared. */

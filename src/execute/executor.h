@@ -160,8 +160,7 @@ bool fgi_choose_targets(fgi_context *context, fgi_choice *choice);
 
 /* parallel.c */
 void fgi_record_chunks(fgi_context *context);
-/* Puts the forks of whole steps that start here into the frame. Returns how many steps they hold.
- */
+/* Puts the forks of whole steps that start here into the frame. Returns their count of steps. */
 uint32_t fgi_join_steps(fgi_context *context, uint32_t step);
 /* Puts the pass's forks into the frame, if it has any. */
 bool fgi_join_chunks(fgi_context *context, uint32_t position);

@@ -1,5 +1,4 @@
-/* Records the passes that opted in on the user's threads, ahead of the walk that then joins them.
- */
+/* Records the passes that opted in on the user's threads, ahead of the walk that joins them. */
 #include "execute/executor.h"
 
 enum {

@@ -183,7 +183,6 @@ static bool make(fg_graph *graph, fgi_realized *realized)
 
 bool fgi_realize(fg_graph *graph, fgi_realized *realized)
 {
-
     /* The plan that had this place gives up its objects only once the new one has had its pick. */
     fgi_realized *spare = &graph->executor->realized[FGI_CACHED_PLANS];
     fgi_realized old = *realized;

@@ -106,8 +106,7 @@ static void execute(fgi_context *context, const fg_step *step, uint32_t position
     context->moment = FGI_IN_EXECUTE;
 }
 
-/* Everything that a pass can have, in the manual's order. `open` is the state of the physical pass.
- */
+/* Everything that a pass can have, in the manual's order. `open` tells of the physical pass. */
 static void run_pass(fgi_context *context, const fg_step *step, uint32_t position, bool last,
                      bool *open)
 {

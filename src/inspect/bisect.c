@@ -28,10 +28,9 @@ static bool differs(search *self, fg_options options)
     fg_set_options(self->graph, &options);
     fg_options set = fg_get_options(self->graph);
     if (set.switches != options.switches || set.switches_from != options.switches_from) {
-        fgi_make_error(
-            &self->failure, FG_ERROR_CALL_ORDER,
-            "fg_bisect cannot set the switches; call it outside the graph's callbacks, and "
-            "with no switch or from= in FRAMEGRAPH_DEBUG");
+        fgi_make_error(&self->failure, FG_ERROR_CALL_ORDER,
+                       "fg_bisect cannot set the switches; call it outside the graph's callbacks, "
+                       "and with no switch or from= in FRAMEGRAPH_DEBUG");
         return false;
     }
     fg_result result = self->trial(self->graph, &outcome, self->user);
@@ -43,9 +42,9 @@ static bool differs(search *self, fg_options options)
                        self->finding->trials, cause->code == result ? ": " : "",
                        cause->code == result ? cause->message : "");
     else if (!fg_get_plan(self->graph))
-        fgi_make_error(&self->failure, FG_ERROR_CALL_ORDER,
-                       "a trial of fg_bisect must leave its frame built; end it with fg_submit and "
-                       "fg_finish");
+        fgi_make_error(
+            &self->failure, FG_ERROR_CALL_ORDER,
+            "a trial of fg_bisect must leave its frame built; end it with fg_submit and fg_finish");
     return !self->failure.code && outcome != self->plain;
 }
 
@@ -88,10 +87,9 @@ static void blame_culling(search *self, fg_finding *found)
             found->resource = use->resource;
     SAY(self,
         "The result changes when pass \"%.200s\" is culled. No pass declares that it needs what "
-        "that "
-        "one writes, such as \"%.200s\". Declare the read with fg_reads in the pass that makes it. "
-        "If "
-        "\"%.200s\" has some other effect, declare it with fg_writes, or call fg_keep.",
+        "that one writes, such as \"%.200s\". Declare the read with fg_reads in the pass that "
+        "makes it. If \"%.200s\" has some other effect, declare it with fg_writes, or call "
+        "fg_keep.",
         pass_name(self, found->pass), resource_name(self, found->resource),
         pass_name(self, found->pass));
 }
@@ -111,9 +109,8 @@ static void blame_store(search *self, const fg_plan *plan, fg_finding *found)
         found->pass = last_user(plan, found->resource);
     SAY(self,
         "The result changes when \"%.200s\" is not stored after pass \"%.200s\". No later pass "
-        "declares "
-        "that it needs those contents. Declare the read with fg_reads in the pass that makes it, "
-        "or change a later FG_DISCARD of it to FG_KEEP.",
+        "declares that it needs those contents. Declare the read with fg_reads in the pass that "
+        "makes it, or change a later FG_DISCARD of it to FG_KEEP.",
         resource_name(self, found->resource), pass_name(self, found->pass));
 }
 
@@ -145,18 +142,15 @@ static void blame_aliasing(search *self, const fg_plan *plan, fg_finding *found)
     if (nearest == FG_NONE)
         SAY(self,
             "The result changes when \"%.200s\" may share memory, which moves the other "
-            "transients. "
-            "Some pass probably reads one that it does not declare, or that a pass discards and "
-            "does not write in full. Bisect again with poison.",
+            "transients. Some pass probably reads one that it does not declare, or that a pass "
+            "discards and does not write in full. Bisect again with poison.",
             resource_name(self, suspect));
     else
         SAY(self,
             "The result changes when \"%.200s\" takes the memory of \"%.200s\", whose last "
-            "declared use is "
-            "in pass \"%.200s\". If a later pass uses it too, declare that with fg_reads or "
-            "fg_writes. "
-            "Otherwise a pass uses the new owner before its first declared use, or discards one of "
-            "the two and does not write all of it.",
+            "declared use is in pass \"%.200s\". If a later pass uses it too, declare that with "
+            "fg_reads or fg_writes. Otherwise a pass uses the new owner before its first declared "
+            "use, or discards one of the two and does not write all of it.",
             resource_name(self, found->other_resource), resource_name(self, found->resource),
             pass_name(self, found->pass));
 }
@@ -183,9 +177,8 @@ static void blame_order(search *self, const fg_plan *plan, fg_finding *found)
     bool known = found->other_pass != FG_NONE;
     SAY(self,
         "The result changes when pass \"%.200s\" %s%.200s%s. It shares something with an earlier "
-        "pass that "
-        "one of them does not declare. Declare it in both with fg_reads or fg_writes, or order "
-        "them with fg_depends_on.",
+        "pass that one of them does not declare. Declare it in both with fg_reads or fg_writes, or "
+        "order them with fg_depends_on.",
         pass_name(self, found->pass), known ? "runs ahead of \"" : "may be reordered",
         pass_name(self, found->other_pass), known ? "\"" : "");
 }
@@ -235,9 +228,9 @@ static void give_up(search *self)
     self->finding->verdict = FG_UNREPEATABLE;
     self->finding->optimization = 0;
     SAY(self,
-        "Two trials with the same options gave different results. Start each from the same "
-        "state: time, random numbers, and the contents of imported, persistent and history "
-        "resources. If they do, two passes race; try FRAMEGRAPH_CHECK and a validation layer.");
+        "Two trials with the same options gave different results. Start each from the same state: "
+        "time, random numbers, and the contents of imported, persistent and history resources. If "
+        "they do, two passes race; try FRAMEGRAPH_CHECK and a validation layer.");
 }
 
 /* The result is right with the optimisation off everywhere, and wrong with it on everywhere. */

@@ -50,8 +50,7 @@ static fg_result bind_inputs(fg_context *context, const fg_bind *bindings, const
     if (given < layout->constants_size)
         return fgi_make_error(
             error, FG_ERROR_ARGUMENT,
-            "it has %u bytes of push constants, and is given %zu; set constants and "
-            "constants_size",
+            "it has %u bytes of push constants, and is given %zu; set constants and constants_size",
             layout->constants_size, given);
     call->constants = constants;
     for (uint32_t i = 0; i < layout->slot_count; i++) {
@@ -89,11 +88,10 @@ static fg_result key_colors(const fg_draw_state *state, fgi_call *call, fg_error
             continue;
         fg_number_kind number = fgi_shader_number(key->formats.colors[i]);
         if (number != call->layout->output_numbers[i])
-            return fgi_make_error(
-                error, FG_ERROR_ATTACHMENTS,
-                "colour target %u is %s, and the shader's output is another kind of "
-                "number: float, signed or unsigned",
-                i, fg_describe_format(key->formats.colors[i])->name);
+            return fgi_make_error(error, FG_ERROR_ATTACHMENTS,
+                                  "colour target %u is %s, and the shader's output is another kind "
+                                  "of number: float, signed or unsigned",
+                                  i, fg_describe_format(key->formats.colors[i])->name);
         if (state->blend && number == FG_FLOAT && !(state->unblended >> i & 1))
             key->blended |= (uint8_t)(1U << i);
     }
@@ -123,10 +121,9 @@ static fg_result make_key(const fg_context *context, const fg_draw_state *state,
     }
     if ((key->depth_write && is_read_only(context, FG_DEPTH_SLOT)) ||
         (key->stencil_op && is_read_only(context, FG_STENCIL_SLOT)))
-        return fgi_make_error(
-            error, FG_ERROR_USAGE,
-            "it writes depth or stencil that the pass declared read-only; turn off "
-            "depth_write and stencil_op, or declare the write");
+        return fgi_make_error(error, FG_ERROR_USAGE,
+                              "it writes depth or stencil that the pass declared read-only; turn "
+                              "off depth_write and stencil_op, or declare the write");
     return key_colors(state, call, error);
 }
 
@@ -218,11 +215,10 @@ static fg_result count_groups(const fg_dispatch_desc *desc, fgi_call *call, fg_e
             threads[0] ? (FGI_MAX(threads[axis], 1) - 1) / call->layout->group_size[axis] + 1
                        : FGI_MAX(desc->groups[axis], 1);
         if (call->groups[axis] > FG_MAX_GROUPS)
-            return fgi_make_error(
-                error, FG_ERROR_LIMIT,
-                "%u groups along one axis are more than FG_MAX_GROUPS; use larger "
-                "groups, or another axis too",
-                call->groups[axis]);
+            return fgi_make_error(error, FG_ERROR_LIMIT,
+                                  "%u groups along one axis are more than FG_MAX_GROUPS; use "
+                                  "larger groups, or another axis too",
+                                  call->groups[axis]);
     }
     return FG_OK;
 }

@@ -142,11 +142,10 @@ static fg_result reflect_program(const fg_program_desc *desc, fgi_interface *lay
     layout->vertex_stride = desc->vertex_stride ? desc->vertex_stride : layout->vertex_size;
     if (layout->vertex_stride < layout->vertex_size || layout->vertex_stride % 4 ||
         layout->vertex_stride > 2048)
-        return fgi_make_error(
-            error, FG_ERROR_ARGUMENT,
-            "vertex_stride is %u; make it a multiple of 4 from %u, the size of the "
-            "shader's inputs, to 2048",
-            layout->vertex_stride, layout->vertex_size);
+        return fgi_make_error(error, FG_ERROR_ARGUMENT,
+                              "vertex_stride is %u; make it a multiple of 4 from %u, the size of "
+                              "the shader's inputs, to 2048",
+                              layout->vertex_stride, layout->vertex_size);
     return FG_OK;
 }
 

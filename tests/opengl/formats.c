@@ -27,8 +27,7 @@ static void make_texels(uint8_t *bytes, size_t size, fg_format format, uint32_t 
     }
 }
 
-/* OpenGL moves 24-bit depth as floats, which may cost it a step in each of up to four moves.
- */
+/* OpenGL moves 24-bit depth as floats, which may cost a step in each of up to four moves. */
 static bool came_back(const uint8_t *before, const uint8_t *after, size_t size, fg_format format)
 {
     if (format != FG_DEPTH24_PLUS)

@@ -165,8 +165,8 @@ static void copy_texels(fg_context *context, void *user)
         fg_fail(context, "the look-up changed the state of the pass");
     glActiveTexture(GL_TEXTURE0);
     draw_with("layout(binding = 1) uniform highp sampler2D source;\n"
-              "void main() { color = texelFetch(source, "
-              "min(ivec2(gl_FragCoord.xy), textureSize(source, 0) - 1), 0); }");
+              "void main() { color = texelFetch(source, min(ivec2(gl_FragCoord.xy), "
+              "textureSize(source, 0) - 1), 0); }");
 }
 
 static void add_sampling(fg_graph *graph, const fg_target *target, fg_use *source)

@@ -1,5 +1,4 @@
-/* Contexts that cannot be adopted, frames that a context cannot run, wrong look-ups, and failures.
- */
+/* Contexts that cannot be adopted, frames that one cannot run, wrong look-ups, and failures. */
 #include "opengl/support.h"
 
 #include <framegraph/null.h>

@@ -237,8 +237,8 @@ void draw_with(const char *fragment)
 {
     GLuint program = glCreateProgram(), vertices;
     attach(program, GL_VERTEX_SHADER, "",
-           "void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, "
-           "(gl_VertexID & 2) * 2 - 1, 0, 1); }");
+           "void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, "
+           "0, 1); }");
     attach(program, GL_FRAGMENT_SHADER, "layout(location = 0) out vec4 color;\n", fragment);
     glLinkProgram(program);
     glUseProgram(program);

@@ -127,8 +127,7 @@ static double stops_for(meter m, pattern *values)
     return log2((double)look(m.compose.graph, desc->target)->texels[5][5][0] / values(5, 5, 0));
 }
 
-/* Columns of 1 and 16, whose geometric mean is 4, with a row of sun, of near black and of nothing.
- */
+/* Columns of 1 and 16, whose geometric mean is 4, with a row of sun, near black and nothing. */
 static float outliers(int x, int y, int channel)
 {
     (void)channel;

@@ -52,8 +52,7 @@ void assert_pass_fails(fg_pass pass, fg_result code, const char *words);
 #define assert_near(value, expected, tolerance) assert_true(is_near(value, expected, tolerance))
 bool is_near(double value, double expected, double tolerance);
 
-/* Whether every channel of every texel is that near to the pattern. Prints the first that is not.
- */
+/* Whether every channel of every texel is that near the pattern. Prints the first miss. */
 bool matches(const picture *seen, pattern *expected, float tolerance);
 
 /* A camera on the left or right half of a colour target, which leaves it as it is. */

@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* With --instr-atstart=no, callgrind counts just the measured frames, and skips the slow loading.
- */
+/* With --instr-atstart=no, callgrind counts just the measured frames, and skips the loading. */
 #ifdef WITH_CALLGRIND
 #include <valgrind/callgrind.h>
 #else

@@ -74,8 +74,8 @@ bool parse_bytes(const char *option, const char *text, uint64_t *value)
         unit = fgi_find_word(units, rest);
     if (unit == FG_NONE || *value > UINT64_MAX >> 10 * unit)
         return !complain(STATUS_USAGE,
-                         "%s is \"%s\", but must be a whole number of bytes, "
-                         "or of KiB, MiB or GiB, as in 200MiB",
+                         "%s is \"%s\", but must be a whole number of bytes, or of KiB, MiB or "
+                         "GiB, as in 200MiB",
                          option, text);
     *value <<= 10 * unit;
     return true;

@@ -181,8 +181,7 @@ fg_result fgi_gl_load(fgi_gl *gl, const fg_gl_desc *desc, fg_error *error)
         if (!load(gl, desc, &required[i], ""))
             return fgi_make_error(
                 error, FG_ERROR_UNSUPPORTED,
-                "get_proc_address does not find %s; give a loader that finds core "
-                "functions too",
+                "get_proc_address does not find %s; give a loader that finds core functions too",
                 required[i].name);
 
     /* Loaders may return an address for any name, so only the context can say what it has. */

@@ -85,8 +85,8 @@ static fg_result check_layers(fgi_gl_session *session, const fg_shape *shape,
     const fgi_gl *gl = session->gl;
     bool attached = use->usage == FG_COLOR || use->usage == FG_DEPTH;
     if (attached && use->range.layers > 1 && !gl->FramebufferTexture)
-        return REFUSE(session, "drawing into several layers at once needs OpenGL ES 3.2; draw "
-                               "each in a pass of its own");
+        return REFUSE(session, "drawing into several layers at once needs OpenGL ES 3.2; draw each "
+                               "in a pass of its own");
     if ((!attached && use->usage != FG_STORAGE) || fgi_gl_is_addressable(shape, use->range))
         return FG_OK;
     if (shape->type == FG_TEXTURE_3D)

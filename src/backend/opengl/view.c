@@ -209,10 +209,9 @@ static fg_result bind(fgi_gl_session *session, uint32_t unit, const fg_binding *
     if (usage == FG_STORAGE && !buffer)
         return bind_image(session, unit, found);
     if (usage != FG_STORAGE && usage != FG_UNIFORM)
-        return fgi_make_error(
-            &session->error, FG_ERROR_USAGE,
-            "fg_gl_bind takes sampled textures, storage and uniforms; name such a "
-            "use with fg_gl_bind_with, or bind the object yourself");
+        return fgi_make_error(&session->error, FG_ERROR_USAGE,
+                              "fg_gl_bind takes sampled textures, storage and uniforms; name such "
+                              "a use with fg_gl_bind_with, or bind the object yourself");
     session->gl->BindBufferBase(usage == FG_STORAGE ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER,
                                 unit, fgi_gl_name(found->handle));
     return FG_OK;

@@ -68,9 +68,9 @@ static fg_result check_desc(const fg_vk_desc *desc, fg_error *error)
 {
     if (!desc || !desc->get_instance_proc_addr || !desc->instance || !desc->physical_device ||
         !desc->device)
-        return fgi_make_error(error, FG_ERROR_ARGUMENT,
-                              "fg_vk_adopt needs get_instance_proc_addr, instance, physical_device "
-                              "and device");
+        return fgi_make_error(
+            error, FG_ERROR_ARGUMENT,
+            "fg_vk_adopt needs get_instance_proc_addr, instance, physical_device and device");
     const fg_vk_settings *settings = &desc->settings;
     if (!settings->queue_lock.lock != !settings->queue_lock.unlock)
         return fgi_make_error(error, FG_ERROR_ARGUMENT, "queue_lock needs both lock and unlock");

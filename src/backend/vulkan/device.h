@@ -1,5 +1,4 @@
-/* An adopted Vulkan device: what all of its graphs share. Only the lock changes after it is made.
- */
+/* An adopted Vulkan device: what all its graphs share. Only the lock changes after it is made. */
 #ifndef FGI_VULKAN_DEVICE_H
 #define FGI_VULKAN_DEVICE_H
 

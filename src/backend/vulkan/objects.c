@@ -104,10 +104,10 @@ static fg_result check_image(fgi_vk_session *session, const fg_object_desc *desc
         device->desc.physical_device, info->format, info->imageType, info->tiling, info->usage,
         info->flags, &most);
     if (result == VK_ERROR_FORMAT_NOT_SUPPORTED)
-        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
-                              "the device has no %s texture of this type for these uses; choose "
-                              "another format",
-                              format);
+        return fgi_make_error(
+            error, FG_ERROR_UNSUPPORTED,
+            "the device has no %s texture of this type for these uses; choose another format",
+            format);
     if (result != VK_SUCCESS)
         return fgi_vk_refused(error, result, "vkGetPhysicalDeviceImageFormatProperties");
     if (desc->access & TARGET_ACCESSES) {
@@ -116,17 +116,16 @@ static fg_result check_image(fgi_vk_session *session, const fg_object_desc *desc
         most.maxExtent.height = FGI_MIN(most.maxExtent.height, limits->maxFramebufferHeight);
     }
     if (!(most.sampleCounts & info->samples))
-        return fgi_make_error(error, FG_ERROR_UNSUPPORTED,
-                              "the device has no %s texture with %d samples for these uses; try 4, "
-                              "or 1",
-                              format, info->samples);
+        return fgi_make_error(
+            error, FG_ERROR_UNSUPPORTED,
+            "the device has no %s texture with %d samples for these uses; try 4, or 1", format,
+            info->samples);
     if (info->extent.width > most.maxExtent.width || info->extent.height > most.maxExtent.height ||
         info->extent.depth > most.maxExtent.depth || info->arrayLayers > most.maxArrayLayers ||
         info->mipLevels > most.maxMipLevels)
         return fgi_make_error(
             error, FG_ERROR_UNSUPPORTED,
-            "the device allows at most %ux%ux%u texels, %u layers and %u mips; make "
-            "it smaller",
+            "the device allows at most %ux%ux%u texels, %u layers and %u mips; make it smaller",
             most.maxExtent.width, most.maxExtent.height, most.maxExtent.depth, most.maxArrayLayers,
             most.maxMipLevels);
     return FG_OK;

@@ -75,9 +75,9 @@ static fg_result load_functions(fg_vk_swapchain *self, const fg_device *device)
     SWAPCHAIN_FUNCTIONS(LOAD)
     if (all)
         return FG_OK;
-    return fgi_make_error(&self->error, FG_ERROR_UNSUPPORTED,
-                          "the device has no VK_KHR_swapchain; enable it, or give fg_vk_open "
-                          "can_present");
+    return fgi_make_error(
+        &self->error, FG_ERROR_UNSUPPORTED,
+        "the device has no VK_KHR_swapchain; enable it, or give fg_vk_open can_present");
 }
 
 static fg_result check_queue(fg_vk_swapchain *self)

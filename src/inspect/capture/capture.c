@@ -150,8 +150,7 @@ void fgi_capture_built(fgi_capture *capture)
     capture->frame = fg_get_stats(capture->graph).frames + 1;
 }
 
-/* Where every frame is timed, the newest may be a later one. It serves if it has the same passes.
- */
+/* Where every frame is timed, the newest may be a later one. It serves if its passes match. */
 static bool fits_document(const fgi_capture *capture, const fg_timings *timings)
 {
     for (uint32_t i = 0; timings->frame > capture->frame && i < timings->count; i++) {

@@ -235,14 +235,14 @@ bool fgi_replay_inherit(replay *r, uint32_t resource, const replay_cell *cell,
             if (!owed.time || owed.time < r->queues[r->queue].waited[queue] ||
                 (queue == r->queue && owed.time < known))
                 continue;
-            return fgi_check_fault(
-                r->c,
-                "pass '%s' uses '%s' with no barrier or wait that covers the use "
-                "of '%s', in the same memory, by pass '%s'%s.",
-                fgi_replay_user(r, r->now, resource), fgi_check_resource_name(r->c, resource),
-                fgi_check_resource_name(r->c, owed.resource),
-                fgi_replay_user(r, owed.time, owed.resource),
-                owed.time < r->frame_start ? " in the frame before" : "");
+            return fgi_check_fault(r->c,
+                                   "pass '%s' uses '%s' with no barrier or wait that covers the "
+                                   "use of '%s', in the same memory, by pass '%s'%s.",
+                                   fgi_replay_user(r, r->now, resource),
+                                   fgi_check_resource_name(r->c, resource),
+                                   fgi_check_resource_name(r->c, owed.resource),
+                                   fgi_replay_user(r, owed.time, owed.resource),
+                                   owed.time < r->frame_start ? " in the frame before" : "");
         }
     return true;
 }

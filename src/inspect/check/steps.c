@@ -85,7 +85,6 @@ static bool touch_fault(checker *c, const check_touch *touch, const char *fault)
 /* Callbacks get their views and layouts from the planned uses, so each touch needs one. */
 static bool find_layout(checker *c, check_touch *touch)
 {
-
     bool volume = c->declared.resources[touch->resource].shape.type == FG_TEXTURE_3D;
     uint32_t missing = touch->range.aspects;
     for (uint32_t i = c->last_uses[touch->resource]; i && missing; i = c->earlier_uses[i - 1]) {

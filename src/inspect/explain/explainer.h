@@ -79,8 +79,7 @@ static inline const fgi_touch *fgi_touch_of(const fgi_history *history, uint32_t
 
 bool fgi_overlap(fg_range a, fg_range b);
 
-/* The nearest earlier use by another pass that `touch` overlaps; with `writes`, the nearest write.
- */
+/* The nearest earlier use by another pass that `touch` overlaps; with `writes`, such a write. */
 const fgi_touch *fgi_touch_before(const fgi_history *history, const fgi_touch *touch, bool writes);
 
 /* The nearest later use by another pass that overlaps `touch`, unless it replaces only a part. */

@@ -205,13 +205,13 @@ void fgi_why_fill(fg_explainer *self, uint32_t step)
     fgi_say_part(self, use->resource, use->range);
     if (use->load == FG_CLEAR)
         fgi_say(self,
-                " is cleared by a transfer, as {p%u} asks for a clear that no physical "
-                "render pass can do.",
+                " is cleared by a transfer, as {p%u} asks for a clear that no physical render pass "
+                "can do.",
                 pass);
     else
         fgi_say(self,
-                " is filled with zeros, as {p%u} would otherwise see contents that nothing "
-                "wrote. Where it writes all of them, a discard spares the fill.",
+                " is filled with zeros, as {p%u} would otherwise see contents that nothing wrote. "
+                "Where it writes all of them, a discard spares the fill.",
                 pass);
 }
 

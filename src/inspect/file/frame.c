@@ -249,8 +249,7 @@ static void create_frame_pass(pass_state *state)
         declare_in_full(state, state->lasting);
 }
 
-/* A pass goes in the after passes of its group where that keeps the file's order, else the root's.
- */
+/* A pass goes in its group's after passes where that keeps the file's order, else the root's. */
 static void build_tree(fg_file_frame *frame)
 {
     const pass_state *open[FG_MAX_NESTING - 2];

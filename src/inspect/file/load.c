@@ -1,6 +1,8 @@
 /* From a graph file's bytes to its arrays, and a null device that stands in for a captured one. */
 #include "inspect/file/reader.h"
 
+#include "base/format.h"
+
 #include <framegraph/null.h>
 
 #include <errno.h>
@@ -66,17 +68,8 @@ static void index_needs(fgi_reader *reader, loaded_file *loaded)
 static void measure_as_captured(const fg_object_desc *object, fg_memory_needs *needs, void *user)
 {
     const loaded_file *loaded = user;
-    const fg_shape *shape = &object->shape;
-    fg_file_resource wanted = {.desc.resource.size = shape->size, .access = object->access};
-    if (shape->type != FG_BUFFER)
-        wanted.desc.resource = (fg_resource_desc){.format = (fg_format)shape->format,
-                                                  .width = shape->width,
-                                                  .height = shape->height,
-                                                  .depth = shape->depth,
-                                                  .layers = shape->layers,
-                                                  .mips = shape->mips,
-                                                  .samples = shape->samples,
-                                                  .type = (fg_resource_type)shape->type};
+    fg_file_resource wanted = {.desc.resource = fgi_desc_of(&object->shape),
+                               .access = object->access};
     const fg_file_resource *key = &wanted;
     const fg_file_resource *const *found =
         bsearch(&key, loaded->measured, loaded->measured_count, sizeof(void *), by_object);

@@ -1,5 +1,4 @@
-/* A live frame as the JSON of a graph file. A capture keeps it, and adds to it as results arrive.
- */
+/* A live frame as the JSON of a graph file. A capture keeps it, and adds results as they come. */
 #ifndef FGI_SAVE_H
 #define FGI_SAVE_H
 

@@ -19,10 +19,9 @@ static bool extend_name(fgi_gl_uniform *uniform, char open, unsigned index)
 
 static fg_result refuse(const walk *w)
 {
-    return fgi_make_error(
-        w->error, FG_ERROR_UNSUPPORTED,
-        "on OpenGL, push constants are 32-bit numbers, in arrays of one dimension "
-        "and a fixed length, nested a few levels at most");
+    return fgi_make_error(w->error, FG_ERROR_UNSUPPORTED,
+                          "on OpenGL, push constants are 32-bit numbers, in arrays of one "
+                          "dimension and a fixed length, nested a few levels at most");
 }
 
 static fg_result add_value(const walk *w, spvc_type type, fgi_gl_uniform uniform)

@@ -261,8 +261,7 @@ static void choose_targets(const fgi_gl *gl, uint32_t count, uint32_t written)
     gl->DrawBuffers((GLsizei)count, buffers);
 }
 
-/* An indirect draw takes no offset into its indices, so they are copied to the start of a buffer.
- */
+/* An indirect draw takes no offset into its indices, so they are copied to a buffer's start. */
 static GLuint indices_of(driver *d, const fgi_call *call)
 {
     const fgi_gl *gl = d->gl;

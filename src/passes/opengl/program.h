@@ -58,8 +58,7 @@ fg_result fgi_gl_translate(fgi_gl_program *program, const fg_program_desc *desc,
 
 /* ---- constants.c ---- */
 
-/* Lists the members of a push-constant block, as they are named in GLSL when it is called `name`.
- */
+/* Lists the members of a push-constant block, as GLSL names them when it is called `name`. */
 fg_result fgi_gl_list_uniforms(fgi_gl_program *program, spvc_compiler compiler, spvc_type_id block,
                                const char *name, fg_error *error);
 void fgi_gl_set_uniforms(const fgi_gl_program *program, const fgi_gl_variant *variant,

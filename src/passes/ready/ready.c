@@ -143,9 +143,9 @@ bool fgi_setting(fgi_ready *ready, const char *field, float *value, float usual,
 bool fgi_claim_history(fgi_ready *ready)
 {
     if (ready->frame == ready->kit->frame)
-        return fgi_ready_fail(ready, FG_ERROR_CONFLICT,
-                              "it has one history, and was added to this frame twice; make one for "
-                              "each camera");
+        return fgi_ready_fail(
+            ready, FG_ERROR_CONFLICT,
+            "it has one history, and was added to this frame twice; make one for each camera");
     ready->frame = ready->kit->frame;
     return true;
 }

@@ -115,10 +115,10 @@ bool fgi_find_area(fgi_ready *ready, const char *field, fg_resource given, fg_as
                               "`%s` is none, and no camera supplies it; name a texture", field);
     fg_resource_desc texture = fg_describe(ready->graph, target.resource);
     if (!texture.type)
-        return fgi_ready_fail(ready, FG_ERROR_STALE_HANDLE,
-                              "`%s` is not in this frame; give a handle that lasts, or set it anew "
-                              "in each frame",
-                              field);
+        return fgi_ready_fail(
+            ready, FG_ERROR_STALE_HANDLE,
+            "`%s` is not in this frame; give a handle that lasts, or set it anew in each frame",
+            field);
     const fg_format_info *format = fg_describe_format(texture.format);
     if (texture.type != FG_TEXTURE_2D || texture.samples > 1 || target.mip ||
         !(format->aspects & aspect) || format->number == FG_UINT || format->number == FG_SINT)
@@ -170,8 +170,8 @@ bool fgi_check_view(fgi_ready *ready, const fg_view *view)
 {
     return (view && has_inverse(view->world_to_view) && has_inverse(view->projection)) ||
            fgi_ready_fail(ready, FG_ERROR_ARGUMENT,
-                          "it needs a `view` whose matrices have inverses; fill in both before "
-                          "the pass is added");
+                          "it needs a `view` whose matrices have inverses; fill in both before the "
+                          "pass is added");
 }
 
 bool fgi_has_reversed_z(const fg_view *view)
