@@ -180,6 +180,7 @@ typedef struct fg_device_desc {
     fg_backend backend;
     void *self;
     fg_caps caps;
+    bool needs_handles; /* an import whose native handle is 0 is refused */
     fg_allocator allocator;
     fg_logger logger;
 } fg_device_desc;

@@ -100,13 +100,14 @@ typedef struct fg_camera_desc {
     int32_t priority; /* lowest first; equal ones in the order of their making */
     bool disabled;
     /* Targets and clears, as for fg_renders, but the viewport comes from `rect`. Where that is not
-       the whole target, a clear or discard covers only the rectangle. */
+       the whole target, a clear or discard covers only the rectangle; a resolve still covers all.
+     */
     fg_render_desc renders;
     float rect[4]; /* x, y, width and height as fractions of the target; all 0 means all of it */
 } fg_camera_desc;
 
 /* Makes a camera that you own. `scene` describes its own rendering, a render pass that the camera
-   owns and points at its targets; with NULL it only clears. */
+   owns and points at its targets; with NULL it only clears. Its name is the camera's too. */
 FG_API fg_camera fg_create_camera(fg_graph *graph, const fg_camera_desc *desc,
                                   const fg_frame_pass_desc *scene);
 

@@ -42,6 +42,10 @@ FG_API void fg_destroy_graph(fg_graph *graph);
 /* The latest error that a call on this graph returned. Valid until the next one. */
 FG_API const fg_error *fg_last_error(const fg_graph *graph);
 
+/* Returns now the error that was kept for the next fg_build, if there is one: for setting up, where
+   a handle came back as none. A frame that was being declared is then over. */
+FG_API fg_result fg_take_error(fg_graph *graph);
+
 /* Facts about a format, or NULL if it is none. Static data; any thread. */
 FG_API const fg_format_info *fg_describe_format(fg_format format);
 
@@ -109,8 +113,11 @@ FG_API fg_resource fg_create_history(fg_graph *graph, const char *name,
 FG_API fg_resource fg_previous(fg_graph *graph, fg_resource history);
 
 /* False while a persistent or history resource is new or newly resized, and so reads as zeros. It
-   turns true once a frame that uses the resource has been recorded. */
+   turns true once a frame that uses the resource, or writes the history, has been recorded. */
 FG_API bool fg_is_valid(fg_graph *graph, fg_resource resource);
+
+/* Makes a persistent or history resource as new, as a cut in the picture calls for. */
+FG_API void fg_invalidate(fg_graph *graph, fg_resource resource);
 
 /* Describes a retained, persistent or history resource anew. If that changes its shape, the
    contents go, and what is relative to it follows. */
@@ -166,6 +173,11 @@ FG_API void fg_renders_later(fg_pass pass, fg_render_factory *factory, void *use
 
 /* Sets what the pass does. Every builder pass needs exactly one. Returns the pass. */
 FG_API fg_pass fg_execute(fg_pass pass, fg_callback *execute, void *user);
+
+/* Room for the user data of the pass's callbacks, aligned for any standard type and not zeroed;
+   NULL on failure. It lasts until the next fg_begin. But that of a frame pass, unless taken in its
+   own frame_update or declare, lasts until the pass is destroyed. */
+FG_API void *fg_pass_memory(fg_pass pass, size_t size);
 
 /* Hooks for any pass, which run outside physical passes and may make transfers. NULL removes one.
    A pass that has a hook is never culled, and no pass moves across it. */

@@ -7,8 +7,11 @@
 
 #include <framegraph/framegraph.h>
 
+#include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <new>
+#include <type_traits>
 
 /* ---- Owners. Declare a device's before those of its graphs, so that it goes last ---- */
 
@@ -119,28 +122,35 @@ template <class T> const T *fg_address(const T &temporary)
     return std::addressof(temporary);
 }
 
-/* ---- Callables of an fg_context *. They are borrowed like a user pointer, so a temporary is
-   refused. An exception that leaves one ends the program: report with fg_fail instead ---- */
+/* ---- Callables of an fg_context *. They are copied into fg_pass_memory, and never destroyed. An
+   exception that leaves one ends the program: report with fg_fail instead ---- */
 
 template <class Callable> void fg_invoke(fg_context *context, void *callable) noexcept
 {
     (*static_cast<Callable *>(callable))(context);
 }
-template <class Callable> void *fg_borrow(Callable &callable)
+template <class Callable> void *fg_store(fg_pass pass, const Callable &callable)
 {
-    return const_cast<void *>(static_cast<const void *>(std::addressof(callable)));
+    static_assert(std::is_trivially_destructible_v<Callable> &&
+                      alignof(Callable) <= alignof(std::max_align_t),
+                  "capture what owns memory by reference, or give std::ref of the callable");
+    void *memory = fg_pass_memory(pass, sizeof callable);
+    return memory ? new (memory) Callable(callable) : nullptr;
 }
-template <class Callable> fg_pass fg_execute(fg_pass pass, Callable &execute)
+template <class Callable> fg_pass fg_execute(fg_pass pass, Callable execute)
 {
-    return fg_execute(pass, fg_invoke<Callable>, fg_borrow(execute));
+    void *stored = fg_store(pass, execute);
+    return stored ? fg_execute(pass, fg_invoke<Callable>, stored) : pass;
 }
-template <class Callable> void fg_on_before(fg_pass pass, Callable &hook)
+template <class Callable> void fg_on_before(fg_pass pass, Callable hook)
 {
-    fg_on_before(pass, fg_invoke<Callable>, fg_borrow(hook));
+    if (void *stored = fg_store(pass, hook))
+        fg_on_before(pass, fg_invoke<Callable>, stored);
 }
-template <class Callable> void fg_on_after(fg_pass pass, Callable &hook)
+template <class Callable> void fg_on_after(fg_pass pass, Callable hook)
 {
-    fg_on_after(pass, fg_invoke<Callable>, fg_borrow(hook));
+    if (void *stored = fg_store(pass, hook))
+        fg_on_after(pass, fg_invoke<Callable>, stored);
 }
 
 #endif

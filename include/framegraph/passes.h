@@ -29,9 +29,11 @@ extern "C" {
 /* ---- Your own shaders. These passes declare what the shaders read and write ---- */
 
 typedef struct fg_shader_pass_desc {
-    fg_spirv shader;        /* a fragment shader, read once, for a `draw` that names no program */
-    fg_draw_desc draw;      /* with neither, the pass only clears */
-    fg_render_desc renders; /* naming no target: the camera's colour, or else the back buffer */
+    fg_spirv shader;   /* a fragment shader, read once, for a `draw` that names no program */
+    fg_draw_desc draw; /* with neither, the pass only clears */
+    /* Naming no target: the camera's colour, or else the back buffer; and the camera's depth, if
+       `draw` tests or writes depth or stencil. */
+    fg_render_desc renders;
 } fg_shader_pass_desc;
 
 /* A render pass of one draw: with `shader`, over its whole viewport. */
@@ -171,12 +173,14 @@ FG_API const fg_shadow_views *fg_get_shadow_views(fg_pass pass);
 
 /* ---- Effects ----
  * Each is a group that changes the 2D texture `color` in place, so fg_set_enabled is all that it
- * takes to switch one off. What it needs besides follows the size of `color`. */
+ * takes to switch one off. What it needs besides follows the size of `color`. A `sigma` or
+ * `intensity` of 0 is given its default when the pass is made; set later, it fades the effect out.
+ */
 
 typedef struct fg_effect_desc {
     fg_spirv shader; /* a fragment shader, read once. Binding 0 is `color` as it was, at `uv` */
     fg_resource color;
-    fg_bind bindings[FG_MAX_BINDINGS]; /* the others; of binding 0, only the sampler counts */
+    fg_bind bindings[FG_MAX_BINDINGS]; /* the others; of binding 0, set only the sampler */
     const void *constants;
     size_t constants_size;
 } fg_effect_desc;
@@ -211,6 +215,7 @@ typedef struct fg_ssao_desc {
     const fg_view *view;
     float radius;    /* in the world; 0 means 0.5 */
     float intensity; /* an exponent; 0 means 1 */
+    bool replaces;   /* `color` gets the occlusion alone, whatever it held */
 } fg_ssao_desc;
 
 /* Ambient occlusion from the horizons in the depth texture, in compute. */
@@ -229,6 +234,10 @@ typedef struct fg_taa_desc {
 /* Temporal anti-aliasing. It has a history, so make one for each camera. */
 FG_API fg_pass fg_create_taa(fg_graph *graph, const char *name, const fg_taa_desc *desc);
 FG_API fg_taa_desc *fg_taa_settings(fg_pass pass);
+
+/* Makes a TAA or auto-exposure pass forget the frames before, as a cut in the picture calls for.
+   One that has missed eight frames in a row does so by itself. */
+FG_API void fg_restart(fg_pass pass);
 
 /* ---- From light to the screen ---- */
 

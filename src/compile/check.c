@@ -124,14 +124,19 @@ typedef struct sorted_uses {
     const uint32_t *indices; /* NULL if they came that way */
 } sorted_uses;
 
+static bool is_sorted(const fg_declared_use *use, const fg_declared_use *end)
+{
+    for (; end - use > 2; use += 2)
+        if (use[0].pass > use[1].pass || use[1].pass > use[2].pass)
+            return false;
+    return use->pass <= end[-1].pass;
+}
+
 static sorted_uses sort_uses(fgi_compiler *c)
 {
     const fg_declared_use *uses = c->job.declaration.uses;
     uint32_t count = c->job.declaration.use_count;
-    const fg_declared_use *use = uses;
-    for (uint32_t left = count; left > 1 && use->pass <= use[1].pass; left--)
-        use++;
-    if (!count || use == &uses[count - 1])
+    if (!count || is_sorted(uses, uses + count))
         return (sorted_uses){uses, NULL};
     uint32_t *starts = FGI_FILLED(c, uint32_t, c->job.declaration.pass_count + 1, 0);
     fg_declared_use *items = FGI_TAKE(c, fg_declared_use, count);

@@ -113,7 +113,7 @@ static void check_some_writer(tracer *t, uint32_t pass, const fg_planned_use *us
                    FGI_PASS(c, pass), FGI_RESOURCE(c, use->resource));
     if (fgi_range_cells(ever, whole, whole, FGI_ANY_SET))
         fgi_append(c->job.error, " at mip %u, layer %u", range.mip, range.layer);
-    fgi_append(c->job.error, ", which no pass writes; add a pass that writes it, or %s",
+    fgi_append(c->job.error, ", which no pass writes; add or enable a pass that writes it, or %s",
                c->resources[use->resource].origin == FG_IMPORTED
                    ? "import it with a first state other than FG_STATE_UNDEFINED"
                    : "import it, or make it persistent");

@@ -27,6 +27,9 @@ static FGI_COLD _Noreturn void reject_overlap(fgi_compiler *c, uint32_t pass,
                                               const fg_planned_use *other)
 {
     bool twice = other->load != FG_READ_ONLY;
+    const char *mend = c->job.declaration.resources[write->resource].twin
+                           ? "read fg_previous of it"
+                           : "read another mip or layer, or a copy made by an earlier pass";
     fgi_reject_frame(c, FG_ERROR_CONFLICT,
                      "pass \"%.200s\" writes \"%.200s\" as %s and %s it as %s, and they overlap at "
                      "mip %u, layer %u; %s",
@@ -34,8 +37,7 @@ static FGI_COLD _Noreturn void reject_overlap(fgi_compiler *c, uint32_t pass,
                      fgi_usage_name(write->usage), twice ? "writes" : "reads",
                      fgi_usage_name(other->usage), FGI_MAX(write->range.mip, other->range.mip),
                      FGI_MAX(write->range.layer, other->range.layer),
-                     twice ? "declare each part once"
-                           : "read another mip or layer, or a copy made by an earlier pass");
+                     twice ? "declare each part once" : mend);
 }
 
 static void keep_contents(fg_planned_use *write, fgi_touch *touch)

@@ -19,7 +19,9 @@ static FGI_NOINLINE void check_view(fgi_compiler *c, const fg_declared_use *use,
           : range.view == FG_TEXTURE_ARRAY ? flat
           : range.view == FG_TEXTURE_CUBE  ? type == FG_TEXTURE_CUBE && range.layers % 6 == 0
                                            : range.view == type))
-        reject_use(c, use, "those layers cannot be seen as that type of view; leave `view` 0");
+        reject_use(c, use,
+                   "those layers are not the type of texture that its `view` or its shader names; "
+                   "for a 2D one, say `layers = 1`");
 }
 
 static FGI_NOINLINE uint8_t aspects_of(fgi_compiler *c, const fg_declared_use *use, uint8_t all)

@@ -168,6 +168,23 @@ fg_pass fg_execute(fg_pass pass, fg_callback *execute, void *user)
     return pass;
 }
 
+void *fg_pass_memory(fg_pass pass, size_t size)
+{
+    enum {
+        ALIGNMENT = _Alignof(max_align_t)
+    };
+    fgi_builder builder;
+    if (!fgi_open_pass(pass, "fg_pass_memory", &builder))
+        return NULL;
+    fgi_frame_pass *owner = builder.recipe ? fgi_find_frame_pass(pass.graph, pass.id) : NULL;
+    fgi_arena *arena =
+        owner && builder.recipe == &owner->recipe ? &owner->arena : &pass.graph->arena;
+    char *memory = size < SIZE_MAX / 2 ? fgi_arena_take(arena, size + ALIGNMENT) : NULL;
+    if (!memory)
+        fgi_out_of_memory(pass.graph);
+    return memory ? memory + (ALIGNMENT - (uintptr_t)memory % ALIGNMENT) : NULL;
+}
+
 static void set_hook(fg_pass pass, fg_pass_flag which, fg_callback *hook, void *user)
 {
     fgi_builder builder;

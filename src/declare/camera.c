@@ -166,8 +166,51 @@ static int compare_cameras(const void *a, const void *b)
     return (first->birth > second->birth) - (first->birth < second->birth);
 }
 
+/* A resolve covers all of its target, so it would undo what was drawn there since the last one. */
+static void check_resolve(fg_graph *graph, const fgi_frame_pass *holder, const fg_target *target)
+{
+    if (!fgi_is_live(graph, target->resolve))
+        return;
+    uint32_t resolved = FGI_INDEX(target->resolve.id);
+    for (uint32_t i = graph->uses.count; i--;) {
+        const fg_declared_use *use = &graph->uses.items[i];
+        if (use->resource != resolved || !use->usage || use->load == FG_READ_ONLY ||
+            use->range.mip != target->resolve_mip || use->range.layer != target->resolve_layer)
+            continue;
+        if (use->usage != FG_RESOLVE)
+            fgi_fail(graph, FG_ERROR_CONFLICT,
+                     "camera \"%.200s\" has a `rect`, but its resolve covers all of \"%.200s\", "
+                     "and would undo pass \"%.200s\"; give it a resolve target of its own, and "
+                     "compose from that",
+                     holder->desc.name, fgi_resource_name(graph, resolved),
+                     fgi_pass_name(graph, use->pass));
+        return;
+    }
+}
+
+static void check_rect(fg_graph *graph, const fgi_frame_pass *holder)
+{
+    enum {
+        WIDEST = 16 /* targets. More is a rectangle in texels, by mistake */
+    };
+    const fg_camera_desc *desc = &holder->camera->desc;
+    const float *rect = desc->rect;
+    for (size_t i = 0; i < 4; i++)
+        if (!(rect[i] >= -WIDEST && rect[i] <= WIDEST))
+            fgi_fail(
+                graph, FG_ERROR_ARGUMENT,
+                "camera \"%.200s\" has %g in its `rect`; give fractions of the target, not texels",
+                holder->desc.name, (double)rect[i]);
+    if (rect[2] == 0 ||
+        (rect[0] <= 0 && rect[1] <= 0 && rect[0] + rect[2] >= 1 && rect[1] + rect[3] >= 1))
+        return;
+    for (size_t i = 0; i < FG_MAX_COLORS; i++)
+        check_resolve(graph, holder, &desc->renders.colors[i]);
+}
+
 static void add_camera(fg_graph *graph, fgi_frame_pass *holder)
 {
+    check_rect(graph, holder);
     graph->camera = holder;
     holder->frame_id = graph->frame_id;
     fgi_add_list(graph, holder, FG_BEFORE_PASSES);

@@ -43,6 +43,7 @@ fgi_frame_pass *fgi_create_frame_pass(fg_graph *graph, const fg_frame_pass_desc 
     pass->has_callbacks = desc->frame_update || desc->declare || desc->wraps;
     pass->desc = *desc;
     pass->desc.name = name;
+    pass->arena.allocator = &graph->allocator;
     fgi_recipe *recipe = &pass->recipe;
     recipe->key = (fg_declared_pass){(uint8_t)desc->kind, desc->optimize ? 0 : FG_PASS_PINNED};
     recipe->extras =
@@ -105,6 +106,7 @@ void fgi_destroy_frame_pass(fg_graph *graph, fgi_frame_pass *pass)
     if (pass->draft)
         fgi_free_recipe(graph, pass->draft);
     fg_frame_pass_desc desc = pass->desc;
+    fgi_arena arena = pass->arena;
     fg_free(&graph->allocator, pass->draft);
     fg_free(&graph->allocator, pass->camera);
     fg_free(&graph->allocator, (void *)desc.name);
@@ -113,6 +115,7 @@ void fgi_destroy_frame_pass(fg_graph *graph, fgi_frame_pass *pass)
     if (desc.destroy)
         desc.destroy(desc.user);
     graph->destroying--;
+    fgi_arena_free(&arena);
 }
 
 void fg_destroy_frame_pass(fg_pass handle)

@@ -48,6 +48,7 @@ typedef struct fgi_frame_pass {
     struct fgi_frame_pass *owner; /* the camera whose own pass it is */
     fgi_recipe recipe;
     fgi_recipe *draft;
+    fgi_arena arena;    /* for fg_pass_memory */
     fgi_camera *camera; /* set if it is a camera, and then only its lists and name count */
 } fgi_frame_pass;
 

@@ -190,6 +190,20 @@ static void renew(fg_graph *graph, fgi_lasting *lasting)
     graph->objects_stale = true;
 }
 
+void fg_invalidate(fg_graph *graph, fg_resource resource)
+{
+    if (!fgi_may_change(graph, "fg_invalidate"))
+        return;
+    uint32_t index =
+        find(graph, "fg_invalidate", resource, is_persistent, "a persistent or history resource");
+    if (!index)
+        return;
+    uint32_t twin = graph->resources.keys[index].twin;
+    renew(graph, graph->resources.items[index].lasting);
+    if (twin)
+        renew(graph, graph->resources.items[twin].lasting);
+}
+
 /* Whether that changed it. */
 static bool set_shape(fg_graph *graph, uint32_t index, const fg_shape *shape)
 {

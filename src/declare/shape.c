@@ -101,6 +101,8 @@ const char *fgi_shape_of_any(const fg_graph *graph, const fg_resource_desc *desc
         fault = follow_source(graph, desc, shape);
     else if (!desc->width || !desc->height)
         fault = "its width or height is 0; give both, or neither to follow another resource";
+    else if (fgi_names_source(desc))
+        fault = "it has a size, and also `relative_to` or a scale; give one or the other";
     if (!fault && (shape->width > FG_MAX_EXTENT || shape->height > FG_MAX_EXTENT))
         fault = "its width or height is above the limit of 32768";
     if (fault || (fgi_is_single(desc) && !desc->type))

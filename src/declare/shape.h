@@ -12,6 +12,13 @@ static inline bool fgi_is_relative(const fg_resource_desc *desc)
     return desc->format && !desc->width && !desc->height;
 }
 
+static inline bool fgi_names_source(const fg_resource_desc *desc)
+{
+    uint64_t scales; /* both, as bits */
+    memcpy(&scales, (const char *)desc + offsetof(fg_resource_desc, scale), sizeof scales);
+    return desc->relative_to.id | scales;
+}
+
 /* Whether it has one slice, layer, mip and sample. */
 static inline bool fgi_is_single(const fg_resource_desc *desc)
 {
@@ -35,7 +42,7 @@ static FGI_INLINE bool fgi_plain_shape_of(const fg_resource_desc *desc, fg_shape
                desc->size <= UINT64_C(1) << FG_MAX_BUFFER_LOG2;
     }
     *shape = fgi_flat_shape(desc);
-    return (!desc->type || desc->type == FG_TEXTURE_2D) &&
+    return !fgi_names_source(desc) && (!desc->type || desc->type == FG_TEXTURE_2D) &&
            (uint32_t)desc->format - 1 < FG_FORMAT_COUNT - 1 &&
            ((desc->width - 1) | (desc->height - 1)) < FG_MAX_EXTENT;
 }

@@ -89,6 +89,17 @@ fg_result fg_build(fg_graph *graph)
     return is_free(graph) ? build(graph) : refuse_busy(graph, "fg_build");
 }
 
+fg_result fg_take_error(fg_graph *graph)
+{
+    if (!is_free(graph))
+        return refuse_busy(graph, "fg_take_error");
+    if (!graph->pending.code)
+        return FG_OK;
+    if (graph->phase == FGI_DECLARING)
+        fgi_end_frame(graph);
+    return take_error(graph);
+}
+
 const fg_plan *fg_get_plan(const fg_graph *graph)
 {
     return graph ? graph->plan : NULL;

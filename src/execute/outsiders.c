@@ -69,6 +69,18 @@ static bool bind_view(fg_graph *graph, const fg_planned_use *use, uint64_t *view
     return held->object && fgi_find_view(graph, held->object, range, slot->name, view);
 }
 
+/* An import that the frame neither uses nor moves into another state needs no object. */
+static FGI_COLD bool may_lack_handle(fg_graph *graph, uint32_t index)
+{
+    const fg_declared_resource *key = &graph->resources.keys[index];
+    if (!graph->plan->resources[index].queues &&
+        (key->last <= FG_STATE_UNDEFINED || key->last == key->first))
+        return true;
+    fgi_fail(graph, FG_ERROR_RESOURCE, "the import \"%.200s\" has no object; set its `native`",
+             fgi_resource_name(graph, index));
+    return false;
+}
+
 bool fgi_bind_outsiders(fg_graph *graph, fgi_realized *realized)
 {
     fgi_executor *executor = graph->executor;
@@ -82,6 +94,9 @@ bool fgi_bind_outsiders(fg_graph *graph, fgi_realized *realized)
         uint32_t index = realized->outsiders[i];
         if (graph->resources.keys[index].origin != FG_PERSISTENT) {
             realized->handles[index] = graph->resources.items[index].native.handle;
+            if (!realized->handles[index] && graph->device->desc.needs_handles &&
+                !may_lack_handle(graph, index))
+                return false;
             continue;
         }
         if (!ensure_persistent(graph, index))
@@ -149,10 +164,8 @@ static void commit_persistent(fg_graph *graph, uint32_t index)
     held->old = NULL;
     held->filled = true;
     held->layout = graph->plan->resources[index].layout;
-    uint32_t twin = graph->resources.keys[index].twin;
-    graph->resources.items[index].lasting->valid = true;
-    if (twin)
-        graph->resources.items[twin].lasting->valid = true;
+    if (!graph->resources.keys[index].twin) /* a history is valid once it has been written */
+        graph->resources.items[index].lasting->valid = true;
 }
 
 static void swap_history(fg_graph *graph, uint32_t index, uint32_t twin)
@@ -163,6 +176,8 @@ static void swap_history(fg_graph *graph, uint32_t index, uint32_t twin)
     held[twin] = current;
     held[index].version = graph->resources.items[index].lasting->version;
     held[twin].version = graph->resources.items[twin].lasting->version;
+    graph->resources.items[index].lasting->valid = graph->resources.items[twin].lasting->valid =
+        true;
 }
 
 void fgi_settle_outsiders(fg_graph *graph, const fgi_realized *realized, bool recorded)

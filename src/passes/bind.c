@@ -116,13 +116,14 @@ static const char *mismatch(const fgi_slot *slot, const fg_binding *found)
         return NULL;
     if (slot->view != range.view ||
         (slot->view == FG_TEXTURE_CUBE && slot->arrayed != (range.layers > 6)))
-        return "is viewed as another type of texture; set the use's view or layers";
+        return "is declared as another type of texture; declare it with fg_binds, or set the use's "
+               "`view`";
     if (slot->multisampled != (found->shape->samples > 1))
         return slot->multisampled ? "is not multisampled" : "is multisampled; resolve it first";
     if (slot->number != number_seen(found))
         return "holds another kind of number: float, signed or unsigned";
     if (slot->format && slot->format != found->shape->format)
-        return "has another format than the image's layout qualifier";
+        return "has another format than the image's layout qualifier; make the two agree";
     if (slot->shadow && !(range.aspects & FG_DEPTH_ASPECT))
         return "has no depth for a shadow sampler to compare";
     return NULL;
@@ -150,9 +151,12 @@ fg_result fgi_find_slot(fg_context *context, const fgi_slot *slot, const fg_bind
         return error->code;
     const char *why = mismatch(slot, &bound->found);
     if (why)
-        return fgi_make_error(error, FG_ERROR_USAGE,
-                              "\"%.200s\", bound to \"%.200s\" (binding %u), %s",
-                              resource_name(context, bound), slot->name, slot->binding, why);
+        return fgi_make_error(
+            error, FG_ERROR_USAGE, "\"%.200s\" (%s), bound to \"%.200s\" (binding %u), %s",
+            resource_name(context, bound),
+            bound->found.shape->format ? fg_describe_format(bound->found.shape->format)->name
+                                       : "a buffer",
+            slot->name, slot->binding, why);
     if (slot->view == FG_BUFFER)
         return place_in_buffer(context, bind, 256, slot->size, bound, error);
     bound->sampler = sampler_of(slot, bind->sampler, &bound->found);

@@ -50,7 +50,8 @@ typedef struct fgi_interface {
     uint32_t slot_count, attribute_count;
     uint32_t vertex_size, vertex_stride;
     uint32_t constants_size; /* a multiple of 4 */
-    uint32_t outputs;        /* a bit for each colour target that the fragment shader writes */
+    uint64_t varyings; /* a bit for each location at which an output of the vertex shader starts */
+    uint32_t outputs;  /* a bit for each colour target that the fragment shader writes */
     fg_number_kind output_numbers[FG_MAX_COLORS];
     uint32_t group_size[3];
     bool compute, per_instance;
@@ -66,12 +67,13 @@ typedef struct fgi_pipeline_key {
 } fgi_pipeline_key;
 
 typedef struct fgi_bound {
-    fg_use use; /* as it was looked up */
-    fg_binding found;
-    uint64_t offset, size; /* of a buffer, with nothing left open; the driver caps the size at what
- its device can bind. found.shape is NULL for none */
-    uint32_t sampler;      /* below FGI_SAMPLER_COUNT. FG_NEAREST is already set for integers and
-                              plain depth; the driver adds it for what its device cannot filter */
+    fg_use use;       /* as it was looked up */
+    fg_binding found; /* its shape is NULL for none */
+    /* Of a buffer, with nothing left open; the driver caps the size at what its device can bind. */
+    uint64_t offset, size;
+    /* Below FGI_SAMPLER_COUNT. FG_NEAREST is already set for integers and plain depth; the driver
+       adds it for what its device cannot filter. */
+    uint32_t sampler;
 } fgi_bound;
 
 /* One draw or dispatch. */

@@ -235,6 +235,34 @@ static fg_result find_attributes(const reflection *r)
     return FG_OK;
 }
 
+/* 0 for a block whose members have the locations. */
+static uint64_t location_bit(const reflection *r, const spvc_reflected_resource *variable)
+{
+    if (!spvc_compiler_has_decoration(r->compiler, variable->id, SpvDecorationLocation))
+        return 0;
+    return UINT64_C(1) << spvc_compiler_get_decoration(r->compiler, variable->id,
+                                                       SpvDecorationLocation) %
+                              64;
+}
+
+static void find_varyings(const reflection *r)
+{
+    variables outputs = list(r->declared, SPVC_RESOURCE_TYPE_STAGE_OUTPUT);
+    for (size_t i = 0; i < outputs.count; i++)
+        r->layout->varyings |= location_bit(r, &outputs.items[i]);
+}
+
+static fg_result match_varyings(const reflection *r)
+{
+    variables inputs = list(r->used, SPVC_RESOURCE_TYPE_STAGE_INPUT);
+    for (size_t i = 0; i < inputs.count; i++)
+        if (location_bit(r, &inputs.items[i]) & ~r->layout->varyings)
+            return reject(r, &inputs.items[i],
+                          "has no output of the vertex shader at its location; with none of your "
+                          "own, there is only `uv`, at 0");
+    return FG_OK;
+}
+
 static fg_result find_outputs(const reflection *r)
 {
     variables outputs = list(r->used, SPVC_RESOURCE_TYPE_STAGE_OUTPUT);
@@ -297,10 +325,12 @@ static fg_result reflect(spvc_context context, fg_spirv shader, SpvExecutionMode
                               r->stage_name, spvc_context_get_last_error_string(context));
     if (find_slots(r) || find_constants(r))
         return r->error->code;
-    if (r->stage == FG_VERTEX_STAGE)
+    if (r->stage == FG_VERTEX_STAGE) {
+        find_varyings(r);
         return find_attributes(r);
+    }
     if (r->stage == FG_FRAGMENT_STAGE)
-        return find_outputs(r);
+        return match_varyings(r) ? r->error->code : find_outputs(r);
     find_group_size(r);
     return FG_OK;
 }

@@ -405,3 +405,20 @@ TEST(builder_passes_take_hooks_too)
     submit();
     assert_recorded("before [ draw ] after");
 }
+
+TEST(a_pass_has_aligned_memory_for_its_callbacks)
+{
+    begin();
+    for (size_t size = 2; size < 10000; size *= 3) {
+        fg_pass pass = fg_add_pass(graph, "pass", FG_PLAIN);
+        char *note = memset(fg_pass_memory(pass, size), 0, size);
+        assert_int_equal((uintptr_t)note % _Alignof(max_align_t), 0);
+        *note = (char)('a' + fg_get_declaration(graph).pass_count);
+        fg_execute(pass, note_pass, note);
+    }
+    submit();
+    assert_ran("b c d e f g h i");
+    begin();
+    assert_null(fg_pass_memory(add_pass("greedy", FG_PLAIN), SIZE_MAX));
+    assert_fails(FG_ERROR_HOST_MEMORY, "memory");
+}

@@ -113,3 +113,38 @@ TEST(destroying_a_camera_destroys_its_own_pass_and_none_in_its_lists)
     fg_camera_append(view, FG_AFTER_PASSES, listed);
     assert_fails(FG_ERROR_STALE_HANDLE, "camera");
 }
+
+TEST(a_rectangle_in_texels_is_refused)
+{
+    fg_camera view = camera("wide", (fg_camera_desc){.rect = {0, 0, 640, 480}});
+    begin();
+    fg_add_cameras(graph);
+    assert_fails(FG_ERROR_ARGUMENT, "wide", "fractions");
+    fg_destroy_camera(view);
+}
+
+TEST(a_resolve_may_not_undo_another_cameras_effects)
+{
+    fg_resource samples = fg_create_retained(graph, "samples", DESC(FG_RGBA8_UNORM, .samples = 4));
+    fg_resource shared = fg_create_persistent(graph, "shared", DESC(FG_RGBA8_UNORM));
+    fg_camera_desc desc = {.renders.colors = {{samples, FG_CLEAR, .resolve = shared}},
+                           .rect = {0, 0, 0.5F, 1}};
+    fg_camera left = camera("left", desc);
+    desc.rect[0] = 0.5F;
+    fg_camera right = camera("right", desc);
+    run_cameras();
+    assert_ran("left right");
+
+    fg_pass effect = frame_pass("effect", FG_RENDER);
+    fg_writes(effect, shared, FG_COLOR);
+    fg_camera_append(left, FG_AFTER_PASSES, effect);
+    begin();
+    fg_add_cameras(graph);
+    assert_fails(FG_ERROR_CONFLICT, "right", "shared", "effect");
+
+    fg_camera_settings(right)->renders.colors[0].resolve =
+        fg_create_persistent(graph, "own", DESC(FG_RGBA8_UNORM));
+    take_events("");
+    run_cameras();
+    assert_ran("left effect right");
+}

@@ -38,7 +38,7 @@ TEST(a_read_of_what_is_never_written)
 {
     begin();
     present("tonemap", texture("blank"));
-    assert_fails(FG_ERROR_NEVER_WRITTEN, "tonemap", "blank", "add a pass that writes");
+    assert_fails(FG_ERROR_NEVER_WRITTEN, "tonemap", "blank", "add or enable a pass that writes");
 }
 
 TEST(a_read_of_a_mip_that_is_never_written)
@@ -364,4 +364,19 @@ TEST(a_long_or_odd_name_stays_text_in_a_message)
     begin();
     fg_add_pass(graph, "100%s %n 影", FG_PLAIN);
     assert_fails(FG_ERROR_EXECUTE, "100%s %n 影");
+}
+
+TEST(an_error_can_be_taken_before_any_frame)
+{
+    assert_int_equal(fg_take_error(graph), FG_OK);
+    assert_int_equal(fg_create_persistent(graph, "shapeless", DESC(0)).id, 0);
+    assert_failed(fg_take_error(graph), FG_ERROR_RESOURCE, "shapeless");
+}
+
+TEST(taking_an_error_ends_the_frame_that_made_it)
+{
+    declare_small_frame(SIDE, SIDE);
+    fg_create_transient(graph, "shapeless", DESC(0));
+    assert_int_equal(fg_take_error(graph), FG_ERROR_RESOURCE);
+    assert_fails(FG_ERROR_CALL_ORDER, "fg_begin");
 }

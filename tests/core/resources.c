@@ -262,3 +262,28 @@ TEST(each_call_takes_only_its_kinds_of_resource)
     fg_destroy_resource(graph, begin());
     assert_fails(FG_ERROR_ARGUMENT, "back buffer");
 }
+
+TEST(a_history_is_valid_from_its_first_write_until_it_is_invalidated)
+{
+    fg_resource history = fg_create_history(graph, "history", DESC(FG_RGBA8_UNORM));
+    begin();
+    present("show", fg_previous(graph, history));
+    submit();
+    assert_false(fg_is_valid(graph, history));
+    begin();
+    compute("write", fg_previous(graph, history), history);
+    submit();
+    assert_true(fg_is_valid(graph, history) && fg_is_valid(graph, fg_previous(graph, history)));
+    fg_invalidate(graph, history);
+    assert_false(fg_is_valid(graph, history) || fg_is_valid(graph, fg_previous(graph, history)));
+    take_events("");
+    submit();
+    assert_recorded("~ ~ write"); /* both halves are zeroed */
+}
+
+TEST(a_size_beside_a_scale_is_refused)
+{
+    begin();
+    fg_create_transient(graph, "both", DESC(FG_RGBA8_UNORM, 64, 64, .scale = 0.5F));
+    assert_fails(FG_ERROR_RESOURCE, "both", "one or the other");
+}

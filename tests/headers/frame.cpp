@@ -2,8 +2,8 @@
 #include <framegraph/framegraph.hpp>
 #include <framegraph/null.h>
 
+#include <functional>
 #include <string>
-#include <type_traits>
 
 extern "C" {
 #include "support/test.h"
@@ -11,20 +11,6 @@ extern "C" {
 
 namespace
 {
-
-template <class Callable, class = void> constexpr bool executes = false;
-template <class Callable>
-constexpr bool
-    executes<Callable, std::void_t<decltype(fg_execute(fg_pass{}, std::declval<Callable>()))>> =
-        true;
-
-struct functor {
-    void operator()(fg_context * /*context*/) const
-    {
-    }
-};
-
-static_assert(executes<functor &> && !executes<functor>, "a temporary would dangle");
 
 const fg_import_desc screen = {{FG_RGBA8_UNORM, 64, 32}, {1}, FG_STATE_COLOR};
 
@@ -64,6 +50,30 @@ void lambdas_draw_a_frame(void ** /*state*/)
     assert_string_equal(ran.c_str(), "hook scene7 tonemap0 hook ");
 }
 
+void add_counting_pass(fg_graph *graph, int *sum, int amount)
+{
+    fg_execute(fg_add_pass(graph, "count", FG_PLAIN), [=](fg_context *) { *sum += amount; });
+}
+
+void callables_outlive_the_scope_that_gave_them(void ** /*state*/)
+{
+    null_graph owner;
+    fg_graph *graph = owner.graph.get();
+    int sum = 0;
+    fg_pass lasting = fg_create_frame_pass(graph, {"lasting"});
+    fg_on_after(lasting, [&sum, amount = 100](fg_context *) { sum += amount; });
+    const std::function<void(fg_context *)> owning = [&](fg_context *) { sum += 1000; };
+    for (int frame = 0; frame < 2; frame++) {
+        fg_begin(graph, screen);
+        add_counting_pass(graph, &sum, 1);
+        add_counting_pass(graph, &sum, 10);
+        fg_add_frame_pass(lasting);
+        fg_execute(fg_add_pass(graph, "owning", FG_PLAIN), std::ref(owning));
+        assert_int_equal(fg_submit(graph), FG_OK);
+    }
+    assert_int_equal(sum, 2222);
+}
+
 void lasting_things_take_references(void ** /*state*/)
 {
     null_graph owner;
@@ -95,6 +105,7 @@ void lasting_things_take_references(void ** /*state*/)
 int main()
 {
     const CMUnitTest tests[] = {cmocka_unit_test(lambdas_draw_a_frame),
+                                cmocka_unit_test(callables_outlive_the_scope_that_gave_them),
                                 cmocka_unit_test(lasting_things_take_references)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -156,6 +156,28 @@ static void exposure_starts_adapted_and_then_eases(void **state)
     assert_near(stops_for(m, flat), 0, 1e-5);
 }
 
+static void exposure_starts_anew_after_a_cut_or_a_pause(void **state)
+{
+    fg_graph *graph = *state;
+    meter m = new_meter(graph, &(fg_compose_desc){new_texture(graph, FG_RGBA32_FLOAT, 8, 8),
+                                                  new_texture(graph, FG_RGBA32_FLOAT, 8, 8)});
+    level = 0.18F;
+    assert_near(stops_for(m, flat), 0, 0.03);
+    level *= 16;
+    fg_restart(m.exposure);
+    assert_near(stops_for(m, flat), -4, 0.03);
+    fg_set_enabled(m.exposure, false);
+    for (int frame = 0; frame < 8; frame++)
+        run_pass(m.compose);
+    fg_set_enabled(m.exposure, true);
+    level /= 64;
+    assert_near(stops_for(m, flat), 2, 0.03);
+
+    fg_begin(graph, NULL);
+    fg_restart(m.compose);
+    assert_frame_fails(graph, FG_ERROR_ARGUMENT, "fg_restart");
+}
+
 static float dark_beside_bright(int x, int y, int channel)
 {
     (void)y;
@@ -189,6 +211,7 @@ int test_compose(void)
         GPU_TEST(dither_shows_a_level_between_two_codes),
         GPU_TEST(tone_curves_match_their_formulas_and_switch_off),
         GPU_TEST(exposure_starts_adapted_and_then_eases),
+        GPU_TEST(exposure_starts_anew_after_a_cut_or_a_pause),
         GPU_TEST(each_camera_is_metered_and_composed_in_its_own_rectangle)};
     return GPU_RUN_TESTS(compose);
 }

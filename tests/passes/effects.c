@@ -28,10 +28,11 @@ static void blur_is_gaussian_within_each_camera(void **state)
     fg_pass blur = fg_create_blur(graph, NULL, NULL);
     for (int half = 0; half < 2; half++)
         fg_camera_append(half_camera(graph, image, half), FG_AFTER_PASSES, blur);
-    static const float sigmas[] = {0, 0.7F, 5};
+    static const float sigmas[] = {2, 0.7F, 5};
     for (size_t i = 0; i < COUNT(sigmas); i++) {
-        fg_blur_settings(blur)->sigma = sigmas[i];
-        sigma = i ? sigmas[i] : 2;
+        sigma = sigmas[i];
+        if (i) /* the first is the default */
+            fg_blur_settings(blur)->sigma = sigma;
         repaint(graph, image, speckles);
         run_cameras(graph);
         assert_true(matches(look(graph, image), blurred_halves, 0.004F));
@@ -133,6 +134,19 @@ static void effects_follow_any_size_and_then_hit_the_cache(void **state)
     }
 }
 
+static void a_strength_that_is_turned_down_to_zero_has_no_effect(void **state)
+{
+    fg_graph *graph = *state;
+    fg_resource image = new_picture(graph, 16, 16, speckles);
+    fg_pass bloom = fg_create_bloom(graph, NULL, &(fg_bloom_desc){image});
+    fg_pass blur = fg_create_blur(graph, NULL, &(fg_blur_desc){image});
+    assert_near(fg_bloom_settings(bloom)->intensity, 0.05, 1e-6);
+    fg_bloom_settings(bloom)->intensity = fg_blur_settings(blur)->sigma = 0;
+    run_pass(bloom);
+    run_pass(blur);
+    assert_true(matches(look(graph, image), speckles, 0));
+}
+
 static void unsuitable_inputs_are_named(void **state)
 {
     fg_graph *graph = *state;
@@ -167,6 +181,7 @@ int test_effects(void)
         GPU_TEST(bloom_does_not_spread_a_bad_texel),
         GPU_TEST(bloom_leaks_nothing_between_cameras),
         GPU_TEST(effects_follow_any_size_and_then_hit_the_cache),
+        GPU_TEST(a_strength_that_is_turned_down_to_zero_has_no_effect),
         GPU_TEST(unsuitable_inputs_are_named)};
     return GPU_RUN_TESTS(effects);
 }

@@ -3,6 +3,7 @@
 
 #include "support/pool.h"
 
+#include "normal.frag.h"
 #include "other_set.frag.h"
 #include "scale.frag.h"
 #include "solid.frag.h"
@@ -215,6 +216,8 @@ static void bad_programs_are_refused(void **state)
         {{"bad", .fragment = {noise, sizeof noise}}, "not SPIR-V"},
         {{"bad", .fragment = tally_comp}, "no entry point"},
         {{"bad", .fragment = other_set_frag}, "\"stray\" in the fragment shader"},
+        {{"bad", .fragment = normal_frag}, "\"normal\" in the fragment shader has no output"},
+        {{"bad", solid_vert, normal_frag}, "has no output of the vertex shader"},
         {{"bad", solid_vert, .vertex_stride = 8}, "vertex_stride"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         fg_begin(graph, NULL);

@@ -1,6 +1,8 @@
 /* Scene passes, depth prepasses, and ambient occlusion over what they draw. */
 #include "world.h"
 
+#include "solid.frag.h"
+
 static void assert_color(const float *seen, float red, float green, float blue)
 {
     assert_near(seen[0], red, 1e-5);
@@ -166,7 +168,34 @@ static void a_distant_object_occludes_nothing(void **state)
     assert_true(matches(look(graph, half_size), white, 0.01F));
     fg_ssao_settings(ssao)->radius = 4;
     run_cameras(graph);
-    assert_true(look(graph, half_size)->texels[8][5][0] < 0.95);
+    float occluded = look(graph, half_size)->texels[8][5][0];
+    assert_true(occluded < 0.95);
+    fg_ssao_settings(ssao)->color = new_texture(graph, FG_RGBA32_FLOAT, 16, 16);
+    fg_ssao_settings(ssao)->replaces = true;
+    run_cameras(graph);
+    assert_near(look(graph, fg_ssao_settings(ssao)->color)->texels[8][5][0], occluded, 0.01);
+}
+
+static void a_shader_pass_tests_its_cameras_depth(void **state)
+{
+    fg_graph *graph = *state;
+    static const float constants[20] = {[16] = 0, 1, 0, 1};
+    quad card = new_square(graph, (vec3){0, 0, 0}, 2, (vec4){1, 0, 0, 1});
+    fg_view view = view_from((vec3){0, 0, 2}, GLM_VEC3_ZERO, REVERSED_INFINITE);
+    stage set = new_stage(graph, 16, 16);
+    add_scene(set.camera, &(fg_scene_desc){{quad_layer(&card, 0)}, &view});
+    fg_pass sky =
+        fg_create_shader_pass(graph, "sky",
+                              &(fg_shader_pass_desc){solid_frag,
+                                                     {.constants = constants,
+                                                      .constants_size = sizeof constants,
+                                                      .state.depth_test = FG_GREATER_EQUAL}});
+    fg_camera_append(set.camera, FG_AFTER_PASSES, sky);
+    run_cameras(graph);
+    const picture *seen = look(graph, set.color);
+    assert_true(seen->texels[8][8][0] == 1 && seen->texels[8][8][1] == 0);
+    assert_near(seen->texels[1][1][1], 1, 0);
+    assert_pass_fails(sky, FG_ERROR_ATTACHMENTS, "no camera");
 }
 
 int test_scenes(void)
@@ -176,6 +205,7 @@ int test_scenes(void)
         GPU_TEST(each_target_is_cleared_by_the_first_pass_that_is_on),
         GPU_TEST(one_scene_pass_serves_a_split_screen),
         GPU_TEST(occlusion_darkens_a_crease_and_no_open_plane),
-        GPU_TEST(a_distant_object_occludes_nothing)};
+        GPU_TEST(a_distant_object_occludes_nothing),
+        GPU_TEST(a_shader_pass_tests_its_cameras_depth)};
     return GPU_RUN_TESTS(scenes);
 }

@@ -226,6 +226,8 @@ static void settings_belong_to_one_type_of_living_pass(void **state)
     fg_begin(graph, NULL);
     assert_int_equal(fg_create_effect(graph, "empty", NULL).id, 0);
     assert_frame_fails(graph, FG_ERROR_ARGUMENT, "empty");
+    fg_effect_desc taken = {mirror_frag, .bindings = {{new_texture(graph, FG_R8_UNORM, 2, 2)}}};
+    assert_pass_fails(fg_create_effect(graph, NULL, &taken), FG_ERROR_ARGUMENT, "binding 0");
 }
 
 int test_shaders(void)

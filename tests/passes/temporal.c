@@ -86,6 +86,15 @@ static void switching_it_off_ends_the_jitter(void **state)
         assert_edge(after_frames(s, 1), 8, 1, 1e-5);
 }
 
+static void a_restart_repeats_the_first_frames(void **state)
+{
+    setup *s = new_setup(*state, PERSPECTIVE);
+    picture first = *after_frames(s, 3);
+    after_frames(s, 10);
+    fg_restart(s->taa);
+    assert_memory_equal(after_frames(s, 3)->texels[8], first.texels[8], sizeof(float[SIDE][4]));
+}
+
 static void two_cameras_cannot_share_a_history(void **state)
 {
     fg_graph *graph = *state;
@@ -124,6 +133,7 @@ int test_temporal(void)
         GPU_TEST(motion_vectors_follow_a_moving_object),
         GPU_TEST(a_change_leaves_no_ghost),
         GPU_TEST(switching_it_off_ends_the_jitter),
+        GPU_TEST(a_restart_repeats_the_first_frames),
         GPU_TEST(two_cameras_cannot_share_a_history),
         GPU_TEST(each_half_of_a_split_screen_converges)};
     return GPU_RUN_TESTS(temporal);

@@ -387,6 +387,21 @@ static void what_is_missing_is_named(void **state)
     assert_ok(self->graph, fg_vk_record(self->graph, engine_begin(self)));
 }
 
+static void an_import_without_its_object_is_refused(void **state)
+{
+    fg_graph *graph = engine_adopt(*state);
+    fg_import_desc screen = {{FG_RGBA8_UNORM, 8, 8}, .first = FG_STATE_UNDEFINED};
+    fg_begin(graph, &screen);
+    assert_ok(graph, fg_submit(graph)); /* it only gives the frame a size */
+    fg_begin(graph, &screen);
+    fg_execute(fg_add_pass(graph, "draw", FG_RENDER), do_nothing, NULL);
+    assert_int_equal(fg_submit(graph), FG_ERROR_RESOURCE);
+    assert_non_null(strstr(fg_last_error(graph)->message, "native"));
+    screen.last = FG_STATE_SAMPLED;
+    fg_begin(graph, &screen);
+    assert_int_equal(fg_submit(graph), FG_ERROR_RESOURCE);
+}
+
 static void ask_for_commands(fg_context *context, void *user)
 {
     (void)user;
@@ -424,6 +439,7 @@ int main(void)
         ENGINE_TEST(look_ups_give_what_the_pass_declared_and_nothing_else),
         ENGINE_TEST(formats_translate_both_ways),
         ENGINE_TEST(what_is_missing_is_named),
+        ENGINE_TEST(an_import_without_its_object_is_refused),
         ENGINE_TEST(another_back_end_is_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

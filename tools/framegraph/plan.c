@@ -94,13 +94,13 @@ static void print_memory(const session *self)
 {
     uint32_t count = fg_get_declaration(self->graph).resource_count;
     if (self->plan->heap_count)
-        puts("\n  Heap  Offset MiB    Size MiB   First    Last  Transient");
+        puts("\n  Heap  Offset KiB    Size KiB   First    Last  Transient");
     for (uint32_t i = 0; i < count; i++) {
         const fg_planned_resource *resource = &self->plan->resources[i];
         if (resource->heap == FG_NONE)
             continue;
-        printf("%6u  %10.2f  %10.2f  %6u  %6u  ", resource->heap, mebibytes(resource->offset),
-               mebibytes(resource->size), resource->first_step, resource->last_step);
+        printf("%6u  %10.1f  %10.1f  %6u  %6u  ", resource->heap, (double)resource->offset / 1024,
+               (double)resource->size / 1024, resource->first_step, resource->last_step);
         print_text(stdout, resource_name(self, i));
         putchar('\n');
     }

@@ -197,6 +197,7 @@ static fg_device *publish(fgi_vk_device *device)
                            .backend = {.destroy = destroy, .transfer = fgi_vk_transfer},
                            .self = device,
                            .caps = capabilities(device),
+                           .needs_handles = true,
                            .allocator = device->desc.settings.allocator,
                            .logger = device->desc.settings.logger};
     fg_backend *backend = &desc.backend;

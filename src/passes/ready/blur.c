@@ -25,11 +25,16 @@ static void add_filter(fgi_ready *ready, const char *step, fg_spirv shader, cons
                                  .state.blend = blend});
 }
 
+static bool create_blur(fgi_ready *ready)
+{
+    return fgi_setting(ready, "sigma", &((fg_blur_desc *)fgi_state(ready))->sigma, 2, 64);
+}
+
 static void declare_blur(fgi_ready *ready)
 {
     fg_blur_desc desc = *(fg_blur_desc *)fgi_state(ready);
     fgi_area color;
-    if (!fgi_setting(ready, "sigma", &desc.sigma, 2, 64) ||
+    if (!fgi_setting(ready, "sigma", &desc.sigma, 0, 64) || desc.sigma == 0 ||
         !fgi_find_area(ready, "color", desc.color, FG_COLOR_ASPECT, &color))
         return;
     fgi_area rows = fgi_scratch(ready, "rows", fgi_working_format(color.format), color.rect.width,
@@ -38,8 +43,10 @@ static void declare_blur(fgi_ready *ready)
     add_filter(ready, "y", blur_frag, &color, &rows, FG_BLEND_NONE, (float[4]){0, 1, desc.sigma});
 }
 
-static const fgi_ready_type blur = {
-    .name = "Blur", .desc_size = sizeof(fg_blur_desc), .declare = declare_blur};
+static const fgi_ready_type blur = {.name = "Blur",
+                                    .desc_size = sizeof(fg_blur_desc),
+                                    .create = create_blur,
+                                    .declare = declare_blur};
 
 fg_pass fg_create_blur(fg_graph *graph, const char *name, const fg_blur_desc *desc)
 {
@@ -67,11 +74,17 @@ static uint32_t add_pyramid(fgi_ready *ready, fgi_area *levels, float threshold)
     return level;
 }
 
+static bool create_bloom(fgi_ready *ready)
+{
+    return fgi_setting(ready, "intensity", &((fg_bloom_desc *)fgi_state(ready))->intensity, 0.05F,
+                       1);
+}
+
 static void declare_bloom(fgi_ready *ready)
 {
     fg_bloom_desc desc = *(fg_bloom_desc *)fgi_state(ready);
     fgi_area levels[MAX_BLOOM_LEVELS + 1];
-    if (!fgi_setting(ready, "intensity", &desc.intensity, 0.05F, 1) ||
+    if (!fgi_setting(ready, "intensity", &desc.intensity, 0, 1) || desc.intensity == 0 ||
         !fgi_setting(ready, "spread", &desc.spread, 0.7F, 1) ||
         !fgi_setting(ready, "threshold", &desc.threshold, 0, FLT_MAX) ||
         !fgi_find_area(ready, "color", desc.color, FG_COLOR_ASPECT, &levels[0]))
@@ -86,8 +99,10 @@ static void declare_bloom(fgi_ready *ready)
     }
 }
 
-static const fgi_ready_type bloom = {
-    .name = "Bloom", .desc_size = sizeof(fg_bloom_desc), .declare = declare_bloom};
+static const fgi_ready_type bloom = {.name = "Bloom",
+                                     .desc_size = sizeof(fg_bloom_desc),
+                                     .create = create_bloom,
+                                     .declare = declare_bloom};
 
 fg_pass fg_create_bloom(fg_graph *graph, const char *name, const fg_bloom_desc *desc)
 {

@@ -67,6 +67,10 @@ static bool find_target(fgi_ready *ready, const fgi_area *color, fgi_area *targe
     const fg_compose_desc *desc = fgi_state(ready);
     fg_resource resource = desc->target.id ? desc->target : fg_backbuffer(ready->graph);
     fg_resource_desc size = fg_describe(ready->graph, resource);
+    if (!size.format && !desc->target.id)
+        return fgi_ready_fail(
+            ready, FG_ERROR_ATTACHMENTS,
+            "this frame has no back buffer; give fg_begin one, or name a `target`");
     if (!size.format || resource.id == color->resource.id)
         return fgi_ready_fail(ready, FG_ERROR_ARGUMENT,
                               "`target` must be a texture of this frame, and not `color` itself");

@@ -3,6 +3,11 @@
 
 #include "passes/programs.h"
 
+enum {
+    LONGEST_PAUSE =
+        8 /* frames that a history survives, so that windows can take turns at a graph */
+};
+
 static const char addon_key = 0;
 
 static void free_kit(void *state)
@@ -146,8 +151,23 @@ bool fgi_claim_history(fgi_ready *ready)
         return fgi_ready_fail(
             ready, FG_ERROR_CONFLICT,
             "it has one history, and was added to this frame twice; make one for each camera");
+    uint64_t recording = fg_recording_frame(ready->graph);
+    if (ready->recording && recording - ready->recording > LONGEST_PAUSE)
+        fg_invalidate(ready->graph, ready->history);
     ready->frame = ready->kit->frame;
+    ready->recording = recording;
     return true;
+}
+
+void fg_restart(fg_pass pass)
+{
+    const fg_frame_pass_desc *desc = fg_describe_frame_pass(pass);
+    const fgi_ready *ready = desc && desc->destroy == destroy_ready ? desc->user : NULL;
+    if (ready && ready->history.id)
+        fg_invalidate(pass.graph, ready->history);
+    else
+        fg_report(pass.graph, FG_ERROR_ARGUMENT,
+                  "fg_restart takes a TAA or auto-exposure pass that lives");
 }
 
 bool fgi_own_program(fgi_ready *ready, fg_program_desc desc)

@@ -51,7 +51,8 @@ struct fgi_ready {
     fgi_kit *kit;
     fg_pass self;
     fgi_ready *outer; /* what fgi_kit.composing was before this pass took its place */
-    uint64_t frame;   /* the fgi_kit.frame in which it last claimed its history */
+    uint64_t frame,
+        recording; /* the fgi_kit.frame and fg_recording_frame that last claimed its history */
     /* Optional, and freed with the pass: */
     fg_program program;
     fg_resource history;
@@ -73,10 +74,11 @@ static inline void *fgi_state(fgi_ready *ready)
 /* Keeps an error that names the pass, for the next fg_build. Returns false. */
 FGI_PRINTF(3, 4) bool fgi_ready_fail(fgi_ready *ready, fg_result code, const char *format, ...);
 
-/* Gives 0 its default. False, with an error, unless the setting is from 0 to `most`. */
+/* Gives 0 its `usual` value. False, with an error, unless the setting is from 0 to `most`. */
 bool fgi_setting(fgi_ready *ready, const char *field, float *value, float usual, float most);
 
-/* False, with an error, if the pass was already added to this frame. */
+/* False, with an error, if the pass was already added to this frame. After a pause, the history
+   starts anew. */
 bool fgi_claim_history(fgi_ready *ready);
 
 /* Makes ready->program from the user's shader. */

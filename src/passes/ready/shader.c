@@ -20,14 +20,29 @@ static bool create_shader_pass(fgi_ready *ready)
     return true;
 }
 
+/* The camera's depth, with each aspect writable only if the draw writes it. */
+static void add_depth(fgi_ready *ready, const fg_draw_state *state, fg_render_desc *renders)
+{
+    renders->depth = fgi_default_target(ready->graph, FG_DEPTH_ASPECT);
+    renders->depth.load = state->depth_write ? FG_KEEP : FG_READ_ONLY;
+    renders->stencil_load = state->stencil_op ? FG_KEEP : FG_READ_ONLY;
+    if (!renders->depth.resource.id)
+        fgi_ready_fail(ready, FG_ERROR_ATTACHMENTS,
+                       "it tests or writes depth or stencil, and no camera supplies them; name its "
+                       "targets in `renders`");
+}
+
 static void declare_shader_pass(fgi_ready *ready)
 {
     const fg_shader_pass_desc *desc = fgi_state(ready);
+    const fg_draw_state *state = &desc->draw.state;
     fg_render_desc renders = desc->renders;
     if (!fgi_names_target(&renders)) {
         renders.colors[0] = fgi_default_target(ready->graph, FG_COLOR_ASPECT);
         renders.colors[0].load = desc->renders.colors[0].load;
         renders.colors[0].clear = desc->renders.colors[0].clear;
+        if (state->depth_test || state->depth_write || state->stencil_test || state->stencil_op)
+            add_depth(ready, state, &renders);
     }
     fgi_keep_to_camera(ready->graph, &renders);
     fg_renders(ready->self, &renders);
@@ -146,6 +161,11 @@ static void declare_effect(fgi_ready *ready)
 {
     const fg_effect_desc *desc = fgi_state(ready);
     fgi_area color;
+    if (desc->bindings[0].resource.id) {
+        fgi_ready_fail(ready, FG_ERROR_ARGUMENT,
+                       "binding 0 is its copy of `color`; give yours another");
+        return;
+    }
     if (!fgi_find_area(ready, "color", desc->color, FG_COLOR_ASPECT, &color))
         return;
     fgi_area copy = fgi_scratch(ready, "input", color.format, color.rect.width, color.rect.height);

@@ -7,12 +7,18 @@
 #include <float.h>
 #include <math.h>
 
+static bool create_ssao(fgi_ready *ready)
+{
+    return fgi_setting(ready, "intensity", &((fg_ssao_desc *)fgi_state(ready))->intensity, 1,
+                       FLT_MAX);
+}
+
 static void declare_ssao(fgi_ready *ready)
 {
     fg_ssao_desc desc = *(fg_ssao_desc *)fgi_state(ready);
     fgi_area color, depth;
     if (!fgi_setting(ready, "radius", &desc.radius, 0.5F, FLT_MAX) ||
-        !fgi_setting(ready, "intensity", &desc.intensity, 1, FLT_MAX) ||
+        !fgi_setting(ready, "intensity", &desc.intensity, 0, FLT_MAX) ||
         !fgi_check_view(ready, desc.view) ||
         !fgi_find_area(ready, "color", desc.color, FG_COLOR_ASPECT, &color) ||
         !fgi_find_area(ready, "depth", desc.depth, FG_DEPTH_ASPECT, &depth))
@@ -41,11 +47,13 @@ static void declare_ssao(fgi_ready *ready)
                  &(fg_draw_desc){.bindings = {fgi_bind_area(&noisy)},
                                  .constants = apply,
                                  .constants_size = sizeof apply,
-                                 .state.blend = FG_BLEND_MULTIPLY});
+                                 .state.blend = desc.replaces ? FG_BLEND_NONE : FG_BLEND_MULTIPLY});
 }
 
-static const fgi_ready_type ssao = {
-    .name = "SSAO", .desc_size = sizeof(fg_ssao_desc), .declare = declare_ssao};
+static const fgi_ready_type ssao = {.name = "SSAO",
+                                    .desc_size = sizeof(fg_ssao_desc),
+                                    .create = create_ssao,
+                                    .declare = declare_ssao};
 
 fg_pass fg_create_ssao(fg_graph *graph, const char *name, const fg_ssao_desc *desc)
 {

@@ -80,6 +80,8 @@ static void declare_taa(fgi_ready *ready)
     fg_resize(ready->graph, ready->history, &size);
     fgi_area history = fgi_whole_area(ready->history, &size);
     bool valid = fg_is_valid(ready->graph, ready->history);
+    if (!valid)
+        state->phase = 0;
 
     taa_constants constants = {.blend = valid ? desc.blend : 1,
                                .far_depth = fgi_has_reversed_z(desc.view) ? 0 : 1};
