@@ -1,10 +1,6 @@
 /* Records the passes that opted in on the user's threads, ahead of the walk that joins them. */
 #include "execute/executor.h"
 
-enum {
-    JOBS_A_THREAD = 4 /* at least, so that uneven ones even out */
-};
-
 /* Callbacks between passes could record nothing into a render pass that takes only forks. */
 static bool can_fork(const fgi_context *context, const fg_step *step)
 {
@@ -46,13 +42,14 @@ static bool can_fork_whole(const fgi_context *context, const fg_step *step)
            context->passes[context->base.plan->order[step->first_pass]].extras->chunks == 1;
 }
 
+/* A job takes half of a thread's share of what is left, so the last are short and end together. */
 static bool add_whole_step(fg_graph *graph, uint32_t index, fg_fork_counts *counts)
 {
     const fg_plan *plan = graph->plan;
     if (graph->executor->chunks.count) {
         fgi_chunk *last = &graph->executor->chunks.items[graph->executor->chunks.count - 1];
         if (is_next_after(plan, last, index) &&
-            last->step_count < plan->step_count / JOBS_A_THREAD / graph->jobs.threads) {
+            last->step_count < (plan->step_count - last->step) / (2 * graph->jobs.threads)) {
             last->step_count++;
             return true;
         }
