@@ -25,9 +25,14 @@ static void confine(uint32_t queue, uint16_t *stages, uint16_t *access)
 static FGI_NOINLINE void fit_to_queue(fg_barrier *barrier, const fgi_state *from,
                                       const fgi_state *to)
 {
-    /* The last frame may have used it on any queue. */
-    if (from->first_node->pass != FG_NONE && !(from->queues >> to->queue & 1))
+    if (!(from->queues >> to->queue & 1))
         barrier->src_stages = barrier->src_access = 0;
+    /* Semaphores order this queue's writes of the last frame too, but validation layers lose that
+       chain where it passes through other queues. */
+    if (to->queue && from->first_node->pass == FG_NONE) {
+        barrier->src_stages = FG_COMPUTE_STAGE | FG_COPY_STAGE;
+        barrier->src_access = FG_STORAGE_WRITE | FG_COPY_WRITE;
+    }
     if (to->queue) {
         confine(to->queue, &barrier->src_stages, &barrier->src_access);
         confine(to->queue, &barrier->dst_stages, &barrier->dst_access);

@@ -133,5 +133,5 @@ TEST(a_first_barrier_waits_for_its_own_queues_write_in_the_frame_before)
     fg_keep(pass);
     const fg_barrier *first = &plan()->barriers[step_of("alone")->first_barrier];
     assert_int_equal(planned("alone")->queue, FG_COMPUTE_QUEUE);
-    assert_int_equal(first->src_access, FG_STORAGE_WRITE);
+    assert_int_equal(first->src_access, FG_STORAGE_WRITE | FG_COPY_WRITE);
 }
