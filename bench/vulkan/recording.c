@@ -146,32 +146,36 @@ void measure_recording(void)
     }
 }
 
-static double best_in_jobs;
-
-static void run_timed(fg_job *job, void *data, uint32_t count, void *pool)
+static times time_on_threads(uint32_t threads, bool spins)
 {
-    const fg_jobs *jobs = pool;
-    double start = now_ms();
-    jobs->run(job, data, count, jobs->user);
-    keep_best(&best_in_jobs, now_ms() - start);
+    fg_graph *graph = new_graph((fg_options){0});
+    fg_jobs jobs = pool_start_with(threads, spins);
+    fg_set_jobs(graph, threads > 1 ? &jobs : NULL);
+    declare(graph, 200, draw, threads > 1);
+    times best = time_frame(graph);
+    fg_destroy_graph(graph);
+    pool_stop(&jobs);
+    return best;
 }
 
+/* The cases take turns, so that the machine's swings meet them all. */
 void measure_threads(void)
 {
-    double alone = 0;
+    enum {
+        SIZES = 4,
+        ROUNDS = 5
+    };
+    double best[SIZES][2] = {{0}}, gpu[SIZES] = {0};
     draws_a_pass = 500;
-    puts("\nRecording 200 passes of 500 draws");
-    for (uint32_t threads = 1; threads <= 8; threads *= 2) {
-        fg_graph *graph = new_graph((fg_options){0});
-        fg_jobs jobs = pool_start(threads);
-        fg_set_jobs(graph, threads > 1 ? &(fg_jobs){threads, run_timed, &jobs} : NULL);
-        best_in_jobs = 0;
-        declare(graph, 200, draw, threads > 1);
-        times best = time_frame(graph);
-        alone = threads > 1 ? alone : best.record_ms;
-        printf("  %u threads %7.3f ms %5.2fx, %.3f ms of it in jobs; then %.3f ms on the GPU\n",
-               threads, best.record_ms, alone / best.record_ms, best_in_jobs, best.gpu_ms);
-        fg_destroy_graph(graph);
-        pool_stop(&jobs);
+    for (uint32_t turn = 0; turn < ROUNDS * SIZES * 2; turn++) {
+        uint32_t size = turn / 2 % SIZES;
+        times seen = time_on_threads(1U << size, turn % 2);
+        keep_best(&best[size][turn % 2], seen.record_ms);
+        keep_best(&gpu[size], seen.gpu_ms);
     }
+    printf("\nRecording 200 passes of 500 draws, in ms\n%7s %17s %17s %8s\n", "threads",
+           "that sleep", "that spin", "GPU");
+    for (uint32_t size = 0; size < SIZES; size++)
+        printf("%7u %10.3f %5.2fx %10.3f %5.2fx %8.3f\n", 1U << size, best[size][0],
+               best[0][0] / best[size][0], best[size][1], best[0][1] / best[size][1], gpu[size]);
 }

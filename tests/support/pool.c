@@ -6,7 +6,10 @@
 #include <stdlib.h>
 
 typedef struct pool {
-    pthread_barrier_t start, end;
+    pthread_barrier_t barrier;
+    bool spins;
+    uint32_t size;
+    atomic_uint arrivals;
     fg_job *job; /* NULL ends the threads */
     void *data;
     uint32_t count;
@@ -14,18 +17,30 @@ typedef struct pool {
     pthread_t threads[];
 } pool;
 
+/* Returns when every thread has come. */
+static void meet(pool *self)
+{
+    if (!self->spins) {
+        pthread_barrier_wait(&self->barrier);
+        return;
+    }
+    uint32_t meeting = atomic_fetch_add(&self->arrivals, 1) / self->size;
+    while (atomic_load(&self->arrivals) / self->size == meeting)
+        continue;
+}
+
 static void take_jobs(pool *self, uint32_t thread)
 {
     for (uint32_t index; (index = atomic_fetch_add(&self->next_job, 1)) < self->count;)
         self->job(self->data, index, thread);
-    pthread_barrier_wait(&self->end);
+    meet(self);
 }
 
 static void *work(void *argument)
 {
     pool *self = argument;
     uint32_t thread = atomic_fetch_add(&self->next_thread, 1) + 1;
-    for (pthread_barrier_wait(&self->start); self->job; pthread_barrier_wait(&self->start))
+    for (meet(self); self->job; meet(self))
         take_jobs(self, thread);
     return NULL;
 }
@@ -37,30 +52,35 @@ static void run(fg_job *job, void *data, uint32_t count, void *user)
     self->data = data;
     self->count = count;
     atomic_store(&self->next_job, 0);
-    pthread_barrier_wait(&self->start);
+    meet(self);
     take_jobs(self, 0);
 }
 
-fg_jobs pool_start(uint32_t threads)
+fg_jobs pool_start_with(uint32_t threads, bool spins)
 {
     pool *self = calloc(1, sizeof *self + threads * sizeof(pthread_t));
-    if (!self || pthread_barrier_init(&self->start, NULL, threads) ||
-        pthread_barrier_init(&self->end, NULL, threads))
+    if (!self || pthread_barrier_init(&self->barrier, NULL, threads))
         abort();
+    self->spins = spins;
+    self->size = threads;
     for (uint32_t i = 1; i < threads; i++)
         if (pthread_create(&self->threads[i], NULL, work, self))
             abort();
     return (fg_jobs){threads, run, self};
 }
 
+fg_jobs pool_start(uint32_t threads)
+{
+    return pool_start_with(threads, false);
+}
+
 void pool_stop(const fg_jobs *jobs)
 {
     pool *self = jobs->user;
     self->job = NULL;
-    pthread_barrier_wait(&self->start);
+    meet(self);
     for (uint32_t i = 1; i < jobs->threads; i++)
         pthread_join(self->threads[i], NULL);
-    pthread_barrier_destroy(&self->start);
-    pthread_barrier_destroy(&self->end);
+    pthread_barrier_destroy(&self->barrier);
     free(self);
 }
