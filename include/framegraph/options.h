@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 typedef enum fg_schedule {
-    FG_BALANCED, /* few barriers, in at most 1.15 times the declared order's live memory */
+    FG_BALANCED, /* few barriers, in 1.15 times the declared order's live memory for each queue */
     FG_MEMORY,   /* the least memory that we can find; slower to compile */
     FG_SPEED,    /* the fewest barriers, whatever the memory */
     FG_DECLARED  /* no reordering */

@@ -27,10 +27,11 @@ static FGI_NOINLINE void fit_to_queue(fg_barrier *barrier, const fgi_state *from
 {
     if (!(from->queues >> to->queue & 1))
         barrier->src_stages = barrier->src_access = 0;
-    /* Semaphores order this queue's writes of the last frame too, but validation layers lose that
-       chain where it passes through other queues. */
+    /* All that this queue did before: in this frame it may have had the memory; and validation
+       layers lose the chain of semaphores from the last frame where it passes through other queues.
+     */
     if (to->queue && from->first_node->pass == FG_NONE) {
-        barrier->src_stages = FG_COMPUTE_STAGE | FG_COPY_STAGE;
+        barrier->src_stages = FG_COMPUTE_STAGE | FG_INDIRECT_STAGE | FG_COPY_STAGE;
         barrier->src_access = FG_STORAGE_WRITE | FG_COPY_WRITE;
     }
     if (to->queue) {

@@ -171,6 +171,7 @@ typedef struct fgi_wave {
     uint32_t first_step;
     uint8_t full_barriers;   /* a bit for each queue that needs one */
     uint8_t shared_barriers; /* and for each whose barriers another waits for */
+    bool awaits_queue;       /* it has a node with FGI_AWAITS_QUEUE */
 } fgi_wave;
 
 /* A list for each of some things. That of `i` is items[starts[i] .. starts[i + 1]). */
@@ -256,7 +257,8 @@ void fgi_lay_out(fgi_compiler *c);
 void fgi_schedule(fgi_compiler *c, uint64_t limit, fgi_freedom freedom);
 bool fgi_can_merge(const fgi_compiler *c, const fgi_node *first, const fgi_node *second);
 void fgi_make_steps(fgi_compiler *c);
-void fgi_connect_queues(fgi_compiler *c);
+/* The queues meet after every `period` waves, or with FG_NONE only where they must. */
+void fgi_connect_queues(fgi_compiler *c, uint32_t period);
 /* `effort` is how many more packings it may try, to get down to `goal` bytes. */
 void fgi_place(fgi_compiler *c, uint32_t effort, uint64_t goal);
 void fgi_trace_aliases(fgi_compiler *c);

@@ -8,6 +8,7 @@
 typedef struct writes {
     fgi_cells cells;
     uint32_t last_use;
+    bool has_gaps; /* that a read met */
 } writes;
 
 typedef struct tracer {
@@ -106,8 +107,9 @@ static void check_some_writer(tracer *t, uint32_t pass, const fg_planned_use *us
     fgi_cells *ever = &ever_written(t, use->resource)->cells;
     if (use->usage == FG_DEPTH) /* its two aspects were declared as one */
         range.aspects = whole.aspects;
-    if (fgi_pass_flags(c, pass) & FG_PASS_ON_BEFORE || /* which may upload it */
-        fgi_range_cells(ever, whole, range, FGI_ANY_SET))
+    if (fgi_pass_flags(c, pass) & FG_PASS_ON_BEFORE) /* which may upload it */
+        fgi_range_cells(ever, whole, range, FGI_SET);
+    if (fgi_range_cells(ever, whole, range, FGI_ANY_SET))
         return;
     fgi_make_error(c->job.error, FG_ERROR_NEVER_WRITTEN, "pass \"%.200s\" reads \"%.200s\"",
                    FGI_PASS(c, pass), FGI_RESOURCE(c, use->resource));
@@ -130,6 +132,7 @@ static FGI_NOINLINE bool meet_unwritten(tracer *t, uint32_t pass, fgi_touch *tou
         if (!t->ordered && ever_written(t, use->resource)->last_use > touch->use)
             return false;
         check_some_writer(t, pass, use, range);
+        ever_written(t, use->resource)->has_gaps = true;
     }
     /* A load operation can make the zeros. */
     touch->fresh = touch->flags & FGI_BOUND && touch->flags & FGI_WRITES &&
@@ -158,6 +161,20 @@ static FGI_INLINE bool trace_pass(tracer *t, fgi_compiler *c, uint32_t pass)
     return true;
 }
 
+/* Zeros that one read was given count as written, and must not excuse another. */
+static FGI_NOINLINE void check_all_reads(tracer *t)
+{
+    fgi_compiler *c = t->c;
+    for (uint32_t pass = 0; pass < c->job.declaration.pass_count; pass++)
+        for (uint32_t i = c->passes[pass].first_use, left = c->passes[pass].use_count; left--;
+             i++) {
+            const fgi_touch *touch = &c->touches[i];
+            if (!(touch->flags & (FGI_WRITES | FGI_TAKES_ZEROS)) &&
+                t->ever[touch->resource->index].has_gaps)
+                check_some_writer(t, pass, &c->uses[i], fgi_tracked(touch->resource, &c->uses[i]));
+        }
+}
+
 /* Takes back what a trace in declared order found. */
 static void forget_trace(fgi_compiler *c)
 {
@@ -182,5 +199,7 @@ bool fgi_trace_contents(fgi_compiler *c, const uint32_t *order)
             forget_trace(c);
             return false;
         }
+    if (t.ever)
+        check_all_reads(&t);
     return true;
 }

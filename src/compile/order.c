@@ -7,6 +7,10 @@
 #include "compile/cells.h"
 #include "compile/precedence.h"
 
+enum {
+    SPARE_VISITS = 1 << 23 /* to histories, beyond eight a use */
+};
+
 typedef struct reader {
     struct reader *next;
     uint32_t pass;
@@ -75,6 +79,26 @@ static grid *make_grids(fgi_compiler *c)
     return grids;
 }
 
+/* A use visits each history that it covers, and in large arrays that can be thousands. */
+static void limit_visits(fgi_compiler *c, const grid *grids)
+{
+    uint64_t left = SPARE_VISITS + 8 * (uint64_t)c->use_count;
+    for (const fg_planned_use *use = c->uses; use < c->uses + c->use_count; use++) {
+        const grid *g = &grids[use->resource];
+        fg_range range = fgi_tracked(&c->resources[use->resource], use);
+        uint64_t visits =
+            (uint64_t)(g->rows[range.mip + range.mips] - g->rows[range.mip]) *
+            (uint64_t)(g->columns[range.layer + range.layers] - g->columns[range.layer]);
+        if (visits > left)
+            fgi_reject_frame(c, FG_ERROR_LIMIT,
+                             "the frame is not declared in an order in which it can run, and too "
+                             "many passes use too many parts of \"%.200s\" to sort it; add each "
+                             "pass after those that it needs",
+                             FGI_RESOURCE(c, use->resource));
+        left -= visits;
+    }
+}
+
 static bool precedes_writer(fgi_precedence *p, uint32_t pass, const version *v)
 {
     return v->writer != FG_NONE && fgi_is_reversed(p, v->writer, pass);
@@ -82,13 +106,15 @@ static bool precedes_writer(fgi_precedence *p, uint32_t pass, const version *v)
 
 static void add_read(fgi_precedence *p, history *h, uint32_t pass, bool takes_zeros)
 {
-    version *seen = h->last;
+    bool ahead = h->newest && precedes_writer(p, pass, h->newest);
+    version *seen = ahead ? h->newest->earlier : h->last;
     while (precedes_writer(p, pass, seen))
         seen = seen->earlier;
     reader *added = FGI_TAKE(p->c, reader, 1);
     *added = (reader){seen->readers, pass, takes_zeros};
     seen->readers = added;
-    h->newest = NULL;
+    if (!ahead)
+        h->newest = NULL;
 }
 
 static bool precedes_readers(fgi_precedence *p, uint32_t pass, const version *v)
@@ -191,6 +217,7 @@ const uint32_t *fgi_order(fgi_compiler *c)
     fgi_precedence p;
     fgi_init_precedence(&p, c);
     const grid *grids = make_grids(c);
+    limit_visits(c, grids);
     for (uint32_t pass = 0; pass < declaration->pass_count; pass++)
         for (uint32_t i = c->passes[pass].first_use, n = c->passes[pass].use_count; n--; i++)
             add_use(&p, &grids[c->uses[i].resource], pass, i);

@@ -66,11 +66,14 @@ uint32_t *fgi_sort_passes(fgi_precedence *p)
         path[0] = root;
         while (depth) {
             uint32_t pass = path[depth - 1];
+            if (marks[pass] == UNSEEN)
+                p->spans[pass].first = sorted;
             marks[pass] = ON_PATH;
             while (taken[pass] != FG_NONE && marks[p->arrows[taken[pass]].from] == SORTED)
                 taken[pass] = p->arrows[taken[pass]].next_in;
             if (taken[pass] == FG_NONE) {
                 marks[pass] = SORTED;
+                p->spans[pass].own = sorted;
                 order[sorted++] = path[--depth];
             } else if (marks[p->arrows[taken[pass]].from] == ON_PATH) {
                 reject_cycle(p, taken, pass);
@@ -89,6 +92,7 @@ void fgi_init_precedence(fgi_precedence *p, fgi_compiler *c)
     *p = (fgi_precedence){.c = c, .searcher = FG_NONE};
     p->first_in = FGI_FILLED(c, uint32_t, count, UINT8_MAX);
     p->first_out = FGI_FILLED(c, uint32_t, count, UINT8_MAX);
+    p->spans = FGI_TAKE(c, fgi_span, count);
     p->lowest = FGI_TAKE(c, uint32_t, count);
     p->reached = FGI_FILLED(c, uint32_t, count, 0);
     p->stack = FGI_TAKE(c, uint32_t, count);
@@ -112,8 +116,11 @@ void fgi_init_precedence(fgi_precedence *p, fgi_compiler *c)
 
 bool fgi_is_reversed(fgi_precedence *p, uint32_t earlier, uint32_t later)
 {
-    if (p->lowest[later] > earlier || earlier == later)
+    uint32_t place = p->spans[later].own;
+    if (p->lowest[later] > earlier || place >= p->spans[earlier].own)
         return false;
+    if (place >= p->spans[earlier].first)
+        return true;
     if (p->searcher != later) {
         p->searcher = p->stack[0] = later;
         p->depth = 1;

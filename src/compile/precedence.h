@@ -18,11 +18,19 @@ typedef struct fgi_arrow {
     fgi_cause cause;
 } fgi_arrow;
 
+/* A pass's place in the latest sort. The passes from `first` on were put there for its sake, so
+   they lead to it: that answers for chains and trees with no search. */
+typedef struct fgi_span {
+    uint32_t first, own;
+} fgi_span;
+
 typedef struct fgi_precedence {
     fgi_compiler *c;
     fgi_arrow *arrows;
     uint32_t count, capacity;
     uint32_t *first_in, *first_out; /* for each pass; only hard arrows are in the outgoing lists */
+
+    fgi_span *spans;
 
     /* A search along hard arrows, which goes on from where it stopped. */
     uint32_t *lowest;  /* the lowest pass that each reaches */

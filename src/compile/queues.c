@@ -14,6 +14,7 @@ typedef struct connector {
     by_queue *before_wave; /* for each wave: each queue's last step ahead of it */
     by_queue *waits;       /* for each step */
     uint32_t *wave_of;     /* each step */
+    uint32_t period;       /* waves from one meeting of the queues to the next */
 } connector;
 
 static void lift(uint32_t *step, uint32_t to)
@@ -95,6 +96,21 @@ static void wait_in_barriers(connector *k)
     k->waits[c->plan.step_count - 1] = k->before_wave[c->wave_count];
 }
 
+/* The first wave after the latest meeting. */
+static uint32_t period_start(const connector *k, uint32_t wave)
+{
+    return wave - (wave - 1) % k->period;
+}
+
+/* Meetings keep a queue from running far ahead or behind, which would keep its memory alive. */
+static void wait_at_meetings(connector *k)
+{
+    for (uint32_t step = 0; step < k->c->plan.step_count; step++)
+        for (uint32_t queue = 0; queue < FG_QUEUE_COUNT; queue++)
+            lift(&k->waits[step].of[queue],
+                 k->before_wave[period_start(k, k->wave_of[step])].of[queue]);
+}
+
 /* Drops each wait that earlier ones imply. `known` gets what has finished when each step starts. */
 static void drop_implied_waits(connector *k, by_queue *known)
 {
@@ -151,7 +167,7 @@ static void cut_batches(connector *k)
 }
 
 /* Waves measure time only on the graphics queue. What another queue uses is alive from the first
-   wave that it does not wait for, to the first that waits for it. */
+   wave that it does not wait for, to the first that waits for it, but not across a meeting. */
 static void stretch_lifetimes(connector *k, const by_queue *known)
 {
     fgi_compiler *c = k->c;
@@ -170,18 +186,22 @@ static void stretch_lifetimes(connector *k, const by_queue *known)
         uint32_t seen = known[c->waves[node->wave].barrier_step[node->queue]].of[FG_GRAPHICS_QUEUE];
         uint32_t first = seen ? k->wave_of[seen - 1] : 1;
         first += seen && seen == k->before_wave[first + 1].of[FG_GRAPHICS_QUEUE];
+        uint32_t start = period_start(k, node->wave);
+        uint32_t last = start + FGI_MIN(met[node->step] - start, k->period - 1);
+        lift(&first, start);
         FGI_EACH_TOUCH (touch, node) {
             if (touch->state->queue == node->queue)
                 touch->resource->first_wave = FGI_MIN(touch->resource->first_wave, first);
-            lift(&touch->resource->last_wave, met[node->step]);
+            lift(&touch->resource->last_wave, last);
         }
     }
 }
 
-void fgi_connect_queues(fgi_compiler *c)
+void fgi_connect_queues(fgi_compiler *c, uint32_t period)
 {
     connector k = {
         .c = c,
+        .period = period,
         .last_use = FGI_FILLED(c, by_queue, (uint32_t)(c->states_end - c->first_states), 0),
         .before_wave = FGI_TAKE(c, by_queue, c->wave_count + 2),
         .waits = FGI_FILLED(c, by_queue, c->plan.step_count, 0),
@@ -191,6 +211,7 @@ void fgi_connect_queues(fgi_compiler *c)
     index_steps(&k);
     wait_in_nodes(&k);
     wait_in_barriers(&k);
+    wait_at_meetings(&k);
     drop_implied_waits(&k, known);
     cut_batches(&k);
     stretch_lifetimes(&k, known);

@@ -114,7 +114,7 @@ static FGI_INLINE void clear_wave(fgi_wave *wave)
 {
     wave->growth = 0;
     wave->head = NULL;
-    wave->full_barriers = wave->shared_barriers = 0;
+    wave->full_barriers = wave->shared_barriers = wave->awaits_queue = 0;
 }
 
 static FGI_INLINE void append(scheduler *s, fgi_node *node, uint32_t wave)
@@ -181,6 +181,17 @@ static FGI_INLINE uint32_t just_in_time(const scheduler *s, const fgi_node *node
     return FGI_MAX(earliest, FGI_MAX(needed, reachable));
 }
 
+/* A wait for another queue holds up all of its wave, so it goes where there is one already. */
+static FGI_NOINLINE uint32_t find_waiting_wave(scheduler *s, uint32_t earliest)
+{
+    uint32_t end = s->count + 1;
+    for (uint32_t wave = earliest; wave < FGI_MIN(end, earliest + SEARCH_A_NODE); wave++)
+        if (s->waves[wave].awaits_queue)
+            return wave;
+    s->waves[end].awaits_queue = true;
+    return end;
+}
+
 static FGI_INLINE fg_place_reason place_apart(scheduler *s, fgi_node *node, uint32_t ready,
                                               uint32_t flags)
 {
@@ -189,17 +200,17 @@ static FGI_INLINE fg_place_reason place_apart(scheduler *s, fgi_node *node, uint
         earliest = FGI_MAX(earliest, s->count);
     else if (s->random)
         return place_at_random(s, node, earliest);
-    /* Its wait for another queue would hold up all of a wave that it joined. */
-    if (flags & (FGI_ALONE | FGI_AWAITS_QUEUE))
+    if (flags & FGI_ALONE)
         earliest = s->count + 1;
-    uint32_t wave = find_room(s, just_in_time(s, node, earliest), node->opened);
+    uint32_t roomy = find_room(s, just_in_time(s, node, earliest), node->opened);
+    uint32_t wave = flags & FGI_AWAITS_QUEUE ? find_waiting_wave(s, roomy) : roomy;
     append_worker(s, node, wave);
     s->finish = FGI_MAX(s->finish, wave + node->height);
     if (wave == ready)
         return FG_PLACED_WHEN_READY;
-    if (wave > earliest)
-        return FG_PLACED_BY_MEMORY;
-    return flags & FGI_AWAITS_QUEUE ? FG_PLACED_BY_QUEUE : FG_PLACED_IN_ORDER;
+    if (wave > roomy)
+        return FG_PLACED_BY_QUEUE;
+    return wave > earliest ? FG_PLACED_BY_MEMORY : FG_PLACED_IN_ORDER;
 }
 
 /* Brings the states and the live bytes up to date with the node's wave. */
@@ -283,7 +294,6 @@ void fgi_schedule(fgi_compiler *c, uint64_t limit, fgi_freedom freedom)
         .room = limit <= INT64_MAX / 2 ? (int64_t)limit : 0,
         .limited = limit <= INT64_MAX / 2,
         .random = c->job.options.shuffle,
-
         .margin = (int64_t)(limit / 23 * 3),
         .floor = 1,
         .finish = c->height + 1,

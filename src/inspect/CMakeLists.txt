@@ -25,6 +25,4 @@ target_include_directories(framegraph_inspect PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 target_link_libraries(framegraph_inspect PUBLIC framegraph::core
                       PRIVATE PkgConfig::JANSSON PkgConfig::PNG $<$<BOOL:${UNIX}>:m>)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/check/CMakeLists.txt)
-  add_subdirectory(check)
-endif()
+add_subdirectory(check)

@@ -380,3 +380,13 @@ TEST(taking_an_error_ends_the_frame_that_made_it)
     assert_int_equal(fg_take_error(graph), FG_ERROR_RESOURCE);
     assert_fails(FG_ERROR_CALL_ORDER, "fg_begin");
 }
+
+TEST(the_zeros_of_one_read_do_not_excuse_another)
+{
+    begin();
+    fg_resource array = fg_create_transient(graph, "array", DESC(FG_RGBA8_UNORM, .layers = 2));
+    WRITES(add_pass("writer", FG_COMPUTE), array, FG_STORAGE, FG_DISCARD, .layer = 1);
+    compute("whole", array, NOTHING);
+    READS(add_pass("part", FG_COMPUTE), array, FG_SAMPLED, .layers = 1);
+    assert_fails(FG_ERROR_NEVER_WRITTEN, "part", "array");
+}

@@ -53,6 +53,36 @@ TEST(a_chain_of_100000_dependencies_declared_backwards)
     assert_many_run_in_order();
 }
 
+TEST(a_chain_of_100000_users_of_one_buffer_declared_backwards)
+{
+    begin();
+    fg_resource shared = output_buffer("shared");
+    fg_pass later = {0};
+    for (uint32_t number = MANY; number-- > 0;) {
+        fg_pass earlier = numbered_pass(number);
+        (number % 2 ? fg_reads : fg_writes)(earlier, shared, FG_STORAGE);
+        if (later.id)
+            fg_depends_on(later, earlier);
+        later = earlier;
+    }
+    assert_many_run_in_order();
+}
+
+TEST(too_many_parts_to_sort)
+{
+    begin();
+    fg_resource array =
+        fg_create_persistent(graph, "array", DESC(FG_R8_UNORM, .layers = FG_MAX_LAYERS));
+    for (uint32_t i = 0; i < 3 * FG_MAX_LAYERS; i++) {
+        WRITES(add_pass("one", FG_COMPUTE), array, FG_STORAGE, .layer = i % FG_MAX_LAYERS,
+               .layers = 1);
+        compute("all", array, NOTHING);
+    }
+    fg_pass waiting = add_pass("waiting", FG_PLAIN);
+    fg_depends_on(waiting, add_pass("later", FG_PLAIN));
+    assert_fails(FG_ERROR_LIMIT, "array", "add each pass after");
+}
+
 TEST(a_cycle_through_100000_passes_is_reported)
 {
     begin();

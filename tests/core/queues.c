@@ -135,3 +135,46 @@ TEST(a_first_barrier_waits_for_its_own_queues_write_in_the_frame_before)
     assert_int_equal(planned("alone")->queue, FG_COMPUTE_QUEUE);
     assert_int_equal(first->src_access, FG_STORAGE_WRITE | FG_COPY_WRITE);
 }
+
+static fg_plan_stats plan_handovers(fg_options options)
+{
+    fg_set_options(graph, &options);
+    begin();
+    for (uint32_t i = 0; i < 100; i++) {
+        fg_resource handed = texture("handed");
+        fg_async(compute("make", NOTHING, handed));
+        compute("take", handed, NOTHING);
+    }
+    assert_int_equal(planned("make")->queue, FG_COMPUTE_QUEUE);
+    return plan()->stats;
+}
+
+TEST(a_queue_that_could_run_far_ahead_is_held_within_the_memory_limit)
+{
+    use_queues();
+    assert_true(plan_handovers((fg_options){FG_BALANCED}).transient_bytes <= 2 * TEXTURE_BYTES);
+    assert_int_equal(plan_handovers((fg_options){FG_MEMORY}).transient_bytes, TEXTURE_BYTES);
+    fg_options budget = {.budget = 8 * TEXTURE_BYTES};
+    assert_true(plan_handovers(budget).transient_bytes <= budget.budget);
+}
+
+TEST(passes_that_wait_for_another_queue_share_their_barriers)
+{
+    use_queues();
+    /* One to make, one to take, and one to leave the back buffer ready. */
+    assert_int_equal(plan_handovers((fg_options){FG_SPEED}).barrier_batches, 3);
+}
+
+TEST(a_chain_on_another_queue_reuses_its_memory)
+{
+    use_queues();
+    begin();
+    fg_resource link = NOTHING;
+    for (uint32_t i = 0; i < 100; i++) {
+        fg_resource next = texture("link");
+        fg_async(compute("filter", link, next));
+        link = next;
+    }
+    present("present", link);
+    assert_true(plan()->stats.transient_bytes <= 4 * TEXTURE_BYTES);
+}

@@ -30,6 +30,11 @@ class Usage(CommandTest):
         self.assertRegex(message, r'(?s)frame\.json: .*\n  "a" runs after "b"')
         self.assertIn("absent.json: cannot read it", self.framegraph("plan", "absent.json", status=1))
 
+    def test_a_buffer_may_be_named_back_buffer(self):
+        frame = chain(["a"])
+        frame["resources"].insert(0, {"name": "back buffer", "type": "buffer", "size": 4, "imported": True})
+        self.assertIn("1 run", self.framegraph("plan", self.save(frame)))
+
     def test_names_cannot_steer_the_terminal(self):
         path = self.save(chain(AWKWARD_NAMES))
         broken = chain(AWKWARD_NAMES)

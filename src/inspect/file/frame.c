@@ -340,6 +340,7 @@ static fg_file_frame *create_frame(fg_graph *graph, const fg_graph_file *file, b
     }
     *frame = parts;
     if (file->resource_count && file->resources->origin == FG_IMPORTED &&
+        file->resources->desc.resource.format &&
         !strcmp(file->resources->name, fg_resource_at(graph, 0).name)) {
         frame->backbuffer = &file->resources->desc;
         frame->resources[0] = fg_backbuffer(graph);
