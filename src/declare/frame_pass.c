@@ -242,6 +242,7 @@ void fgi_list_insert(fg_graph *graph, fgi_frame_pass *parent, fg_list list, size
             (passes->count++ - index) * sizeof *passes->items);
     passes->items[index] = pass.id;
     passes->cursor += index < passes->cursor;
+    parent->has_lists = true;
 }
 
 void fgi_list_remove(fg_graph *graph, fgi_frame_pass *parent, fg_list list, fg_pass pass)
@@ -252,6 +253,8 @@ void fgi_list_remove(fg_graph *graph, fgi_frame_pass *parent, fg_list list, fg_p
             memmove(&passes->items[i], &passes->items[i + 1],
                     (--passes->count - i) * sizeof *passes->items);
             passes->cursor -= i < passes->cursor;
+            parent->has_lists =
+                parent->lists[FG_BEFORE_PASSES].count || parent->lists[FG_AFTER_PASSES].count;
             return;
         }
 }

@@ -35,18 +35,18 @@ typedef struct fgi_camera {
 
 typedef struct fgi_frame_pass {
     uint64_t id;
-    /* The last frame that held it, and where. `first_use` is FG_NONE if that copy cannot serve
-     * again. */
+    /* The last frame that held it, and where. `first_use` is FG_NONE if that copy is spent. */
     uint64_t frame_id;
     uint32_t index, first_use, use_count, group;
     bool enabled, execute_enabled;
     bool has_callbacks; /* that run when it is added */
     bool adding;        /* it is on the path from the root that is being added */
     bool drafted;       /* its frame_update declared something, so `draft` counts for this frame */
+    bool has_lists;     /* of before or after passes, that are not empty */
+    fgi_recipe recipe;  /* up to its `checked`, all that an unchanged leaf needs is in 64 bytes */
     fgi_pass_list lists[FG_REPLACING_PASSES + 1];
     fg_frame_pass_desc desc;
     struct fgi_frame_pass *owner; /* the camera whose own pass it is */
-    fgi_recipe recipe;
     fgi_recipe *draft;
     fgi_arena arena;    /* for fg_pass_memory */
     fgi_camera *camera; /* set if it is a camera, and then only its lists and name count */

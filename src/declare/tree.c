@@ -208,8 +208,7 @@ FGI_NOINLINE void fgi_add_tree(fg_graph *graph, fgi_frame_pass *pass, uint32_t g
 
 static FGI_INLINE bool is_leaf(const fgi_frame_pass *pass)
 {
-    return !(pass->has_callbacks | pass->adding | pass->lists[FG_BEFORE_PASSES].count |
-             pass->lists[FG_AFTER_PASSES].count);
+    return !(pass->has_callbacks | pass->adding | pass->has_lists);
 }
 
 void fgi_add_list(fg_graph *graph, fgi_frame_pass *parent, fg_list list)
