@@ -47,7 +47,9 @@ static FGI_INLINE bool fgi_open_pass(fg_pass pass, const char *call, fgi_builder
             index};
         return true;
     }
-    fgi_frame_pass *updating = graph ? graph->updating : NULL;
+    if (!graph)
+        return false;
+    fgi_frame_pass *updating = graph->updating;
     fgi_recipe *recipe = updating && updating->id == pass.id && updating->drafted && !graph->busy
                              ? updating->draft
                              : fgi_open_lasting_pass(pass, call);

@@ -152,9 +152,9 @@ static fg_plan_stats plan_handovers(fg_options options)
 TEST(a_queue_that_could_run_far_ahead_is_held_within_the_memory_limit)
 {
     use_queues();
-    assert_true(plan_handovers((fg_options){FG_BALANCED}).transient_bytes <= 2 * TEXTURE_BYTES);
+    assert_true(plan_handovers((fg_options){FG_BALANCED}).transient_bytes <= 2ULL * TEXTURE_BYTES);
     assert_int_equal(plan_handovers((fg_options){FG_MEMORY}).transient_bytes, TEXTURE_BYTES);
-    fg_options budget = {.budget = 8 * TEXTURE_BYTES};
+    fg_options budget = {.budget = 8ULL * TEXTURE_BYTES};
     assert_true(plan_handovers(budget).transient_bytes <= budget.budget);
 }
 
@@ -176,5 +176,5 @@ TEST(a_chain_on_another_queue_reuses_its_memory)
         link = next;
     }
     present("present", link);
-    assert_true(plan()->stats.transient_bytes <= 4 * TEXTURE_BYTES);
+    assert_true(plan()->stats.transient_bytes <= 4ULL * TEXTURE_BYTES);
 }
