@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     HANDLES = 8,
@@ -275,7 +276,7 @@ static void call_create(program *p)
 static void call_resource(program *p)
 {
     fg_resource it = resource(p);
-    uint32_t choice = byte(p) % 4;
+    uint32_t choice = byte(p) % 5;
     fg_describe(p->graph, it);
     if (choice == 0) {
         fg_resource_desc desc = resource_desc(p);
@@ -284,6 +285,8 @@ static void call_resource(program *p)
         fg_destroy_resource(p->graph, it);
     } else if (choice == 2) {
         fg_rebind(p->graph, it, (fg_native){byte(p), 0});
+    } else if (choice == 3) {
+        fg_invalidate(p->graph, it);
     } else {
         fg_is_valid(p->graph, it);
     }
@@ -294,7 +297,7 @@ static void call_verb(program *p)
     static void (*const marks[])(fg_pass) = {fg_keep, fg_async, fg_reset_pass, fg_add_alone,
                                              fg_destroy_frame_pass};
     fg_pass it = pass(p);
-    uint32_t choice = byte(p) % 16;
+    uint32_t choice = byte(p) % 17;
     if (choice < 4) {
         fg_use used = use(p);
         (choice % 2 ? fg_writes_with : fg_reads_with)(it, &used);
@@ -314,6 +317,11 @@ static void call_verb(program *p)
         (byte(p) % 2 ? fg_on_before : fg_on_after)(it, callback, p);
     } else if (choice == 14) {
         fg_parallel(it, option(p, 4));
+    } else if (choice == 15) {
+        size_t size = (size_t)bytes(p);
+        void *memory = fg_pass_memory(it, size);
+        if (memory)
+            memset(memory, 0xFF, size);
     } else {
         marks[byte(p) % 5](it);
     }
@@ -394,6 +402,8 @@ static void call_graph(program *p)
         fg_render_alone(pass(p), NULL);
     } else if (choice == 7 && p->depth) {
         fg_destroy_graph(p->graph); /* refused inside a callback */
+    } else if (choice == 8) {
+        fg_take_error(p->graph);
     } else {
         fg_submit(p->graph);
         begin(p);
