@@ -116,6 +116,18 @@ TEST(one_target_in_two_slots)
     assert_fails(FG_ERROR_CONFLICT, "gbuffer", "doubled");
 }
 
+TEST(a_colour_slot_that_only_reads_is_refused_though_another_writes_the_same)
+{
+    for (size_t slot = 0; slot < 2; slot++) {
+        begin();
+        fg_resource twice = output("twice");
+        fg_render_desc desc = {.colors = {{twice}, {twice}}};
+        desc.colors[slot].load = FG_READ_ONLY;
+        fg_renders(add_pass("gbuffer", FG_RENDER), &desc);
+        assert_fails(FG_ERROR_ATTACHMENTS, "gbuffer", "twice", "only reads");
+    }
+}
+
 static void render_beside(const fg_resource_desc *desc)
 {
     begin();
