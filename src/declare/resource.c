@@ -62,6 +62,9 @@ static FGI_INLINE bool key_of_import(fg_graph *graph, const char *name, const fg
                                      fg_declared_resource *key)
 {
     const char *fault = desc ? fgi_shape_of(graph, &desc->resource, &key->shape) : "";
+    if (!fault && !key->shape.width)
+        fault = "its size follows the back buffer, and no frame has had one; give its width and "
+                "height";
     if (!fault && (desc->first | desc->last) &&
         !(state_fits(desc->first, &key->shape) && state_fits(desc->last, &key->shape)))
         fault = "its first or last state is not one that this kind of resource can be in";

@@ -302,6 +302,21 @@ TEST(a_relative_size_needs_something_to_be_relative_to)
     assert_fails(FG_ERROR_RESOURCE, "adrift");
 }
 
+TEST(an_import_cannot_follow_a_back_buffer_that_was_never_given)
+{
+    fg_import_desc sizeless = screen(0, 0);
+    fg_begin(graph, NULL);
+    compute("make", NOTHING, fg_import(graph, "adrift", &sizeless));
+    assert_fails(FG_ERROR_RESOURCE, "adrift", "width and height");
+}
+
+TEST(a_retained_import_made_before_any_frame_needs_its_size)
+{
+    fg_import_desc sizeless = screen(0, 0);
+    assert_int_equal(fg_import_retained(graph, "adrift", &sizeless).id, 0);
+    assert_failed(fg_take_error(graph), FG_ERROR_RESOURCE, "adrift", "width and height");
+}
+
 TEST(a_device_with_layouts_needs_the_first_state_of_an_imported_texture)
 {
     use_device((fg_null_desc){.caps.layouts = true});
