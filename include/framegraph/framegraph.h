@@ -145,7 +145,7 @@ FG_API fg_pass fg_add_pass(fg_graph *graph, const char *name, fg_pass_kind kind)
 FG_API void fg_reads(fg_pass pass, fg_resource resource, fg_usage usage);
 
 /* The pass writes the resource, keeping what it does not overwrite. A render pass whose descriptor
-   names no target draws into its FG_COLOR and FG_DEPTH uses, in the order declared. */
+   names no target draws into its FG_COLOR and FG_DEPTH uses; colours, in the order written. */
 FG_API void fg_writes(fg_pass pass, fg_resource resource, fg_usage usage);
 
 /* fg_reads for a part of the resource, or for some stages. */

@@ -383,18 +383,45 @@ static void one_call_checks_each_build(void **state)
     assert_non_null(strstr(fg_last_error(graph)->message, "'hdr'"));
 }
 
+static void a_read_of_a_colour_target_takes_no_slot(void **state)
+{
+    (void)state;
+    fg_graph *graph = copy.graph;
+    fg_resource first = fg_begin(graph, &(fg_import_desc){{FG_RGBA8_UNORM, .width = 8, .height = 8},
+                                                          .native.handle = 1,
+                                                          .first = FG_STATE_UNDEFINED});
+    fg_resource second =
+        fg_create_transient(graph, "second", &(fg_resource_desc){.format = FG_R8_UNORM});
+    fg_pass blend = fg_execute(fg_add_pass(graph, "blend", FG_RENDER), nothing, NULL);
+    fg_reads(blend, second, FG_COLOR);
+    fg_writes(blend, first, FG_COLOR);
+    fg_writes(blend, second, FG_COLOR);
+    assert_int_equal(fg_build(graph), FG_OK);
+    const fg_plan *plan = fg_get_plan(graph);
+    assert_int_equal(plan->uses[plan->attachments[1].use].resource, index_of("second"));
+    assert_int_equal(fg_check_plan(graph, NULL, NULL), FG_OK);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        TEST(a_dropped_barrier),       TEST(a_narrowed_stage),
-        TEST(a_narrowed_access),       TEST(a_wrong_layout),
-        TEST(a_wrong_load_or_store),   TEST(a_skipped_fill),
-        TEST(memory_shared_too_soon),  TEST(a_wrong_place),
-        TEST(a_hazard_across_frames),  TEST(a_fault_between_queues),
-        TEST(swapped_passes),          TEST(a_wrong_merge),
-        TEST(a_culled_pass),           TEST(a_malformed_plan),
-        TEST(no_memory_is_no_verdict), TEST(one_call_checks_each_build)};
+    const struct CMUnitTest tests[] = {TEST(a_dropped_barrier),
+                                       TEST(a_narrowed_stage),
+                                       TEST(a_narrowed_access),
+                                       TEST(a_wrong_layout),
+                                       TEST(a_wrong_load_or_store),
+                                       TEST(a_skipped_fill),
+                                       TEST(memory_shared_too_soon),
+                                       TEST(a_wrong_place),
+                                       TEST(a_hazard_across_frames),
+                                       TEST(a_fault_between_queues),
+                                       TEST(swapped_passes),
+                                       TEST(a_wrong_merge),
+                                       TEST(a_culled_pass),
+                                       TEST(a_malformed_plan),
+                                       TEST(no_memory_is_no_verdict),
+                                       TEST(one_call_checks_each_build),
+                                       TEST(a_read_of_a_colour_target_takes_no_slot)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,15 @@ static bool same_view(const check_touch *a, const check_touch *b)
            a->range.layer == b->range.layer && a->range.layers == b->range.layers;
 }
 
-/* Where the descriptor names no target, the pass draws into its colour and depth uses. */
+static void share_slot(checker *c, check_touch *touch)
+{
+    CHECK_EACH_TOUCH (other, c, touch->pass)
+        if (touch->slot == FG_NO_SLOT && same_view(touch, other))
+            touch->slot = other->slot;
+}
+
+/* Where the descriptor names no target, the pass draws into its colour and depth uses. Colours take
+   their slots in the order of their writes. */
 static void assign_slots(checker *c, uint32_t pass)
 {
     const fg_declared_pass *declared = &c->declared.passes[pass];
@@ -170,14 +178,15 @@ static void assign_slots(checker *c, uint32_t pass)
         described |= touch->slot != FG_NO_SLOT;
     uint8_t colors = 0;
     CHECK_EACH_TOUCH (touch, c, pass) {
-        if (touch->slot != FG_NO_SLOT || !is_target(touch->usage))
+        if (!is_target(touch->usage) || (touch->usage == FG_COLOR && !check_writes(touch)))
             continue;
-        CHECK_EACH_TOUCH (other, c, pass)
-            if (other->slot != FG_NO_SLOT && same_view(touch, other))
-                touch->slot = other->slot;
+        share_slot(c, touch);
         if (touch->slot == FG_NO_SLOT && !described)
             touch->slot = touch->usage == FG_DEPTH ? FG_DEPTH_SLOT : colors++;
     }
+    CHECK_EACH_TOUCH (touch, c, pass)
+        if (touch->usage == FG_COLOR)
+            share_slot(c, touch);
 }
 
 /* A resolve has as many layers as its source. */
