@@ -160,9 +160,12 @@ static bool same_view(const check_touch *a, const check_touch *b)
 
 static void share_slot(checker *c, check_touch *touch)
 {
-    CHECK_EACH_TOUCH (other, c, touch->pass)
-        if (touch->slot == FG_NO_SLOT && same_view(touch, other))
+    CHECK_EACH_TOUCH (other, c, touch->pass) {
+        if (touch->slot != FG_NO_SLOT)
+            return;
+        if (same_view(touch, other))
             touch->slot = other->slot;
+    }
 }
 
 /* Where the descriptor names no target, the pass draws into its colour and depth uses. Colours take
