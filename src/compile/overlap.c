@@ -71,6 +71,7 @@ static void settle_write_and_read(fgi_compiler *c, uint32_t pass, uint32_t a, ui
     fg_range written = c->touches[a].range;
     if (same_range(around(written, c->touches[b].range), written))
         c->touches[b].flags |= FGI_TAKES_ZEROS;
+    /* Joining two slots would drop one. Kept apart, the one that only reads is refused. */
     bool two_slots = write->slot != FG_NO_SLOT && read->slot != FG_NO_SLOT;
     if (one_layout && is_alike(write, read) && !two_slots) {
         write->slot = FGI_MIN(write->slot, read->slot);
